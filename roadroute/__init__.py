@@ -1,0 +1,1 @@
+"""Legal, fast road routing and closure studies on OpenStreetMap."""

@@ -1,0 +1,1 @@
+"""GeoDataFrames drawn as Folium layers."""

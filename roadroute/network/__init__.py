@@ -1,0 +1,1 @@
+"""The network: roads, turn graph, preprocessing and saving."""

@@ -1,0 +1,1 @@
+"""Routes, scenarios, batches, matrices and isochrones on a network."""

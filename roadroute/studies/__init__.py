@@ -1,0 +1,1 @@
+"""Demand, closure impact, critical roads, coverage and the report."""
