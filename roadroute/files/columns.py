@@ -137,6 +137,7 @@ def numbers(series: pd.Series) -> Array:
             parsed = text.cast(pa.float64())
         except pa.ArrowInvalid:
             text = pc.replace_substring_regex(text, f"^[{MINUS_SIGNS}]", "-")
+            text = pc.replace_substring_regex(text, r"\p{Zs}(\d{3})\b", r"\1")
             valid = pc.match_substring_regex(text, r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$")
             parsed = pc.if_else(valid, text, None).cast(pa.float64())
         values = parsed.to_numpy(zero_copy_only=False)
@@ -148,7 +149,8 @@ def amounts(table: pd.DataFrame, header: Any) -> Array:
     series = table[header]
     marks = "" if pd.api.types.is_numeric_dtype(series) else ","
     for mark in marks + ("." if table.attrs.get(SEMICOLONS) else ""):
-        text = _stripped(series)
+        # In a column of floats, a whole number has gained a decimal that the user never typed.
+        text = _stripped(series).str.removesuffix("" if marks else ".0")
         marked = text[text.str.fullmatch(rf"\d*[{mark}]\d+")]
         if len(marked) and marked.str.fullmatch(rf"[1-9]\d{{0,2}}[{mark}]\d{{3}}").all():
             raise RoadrouteError(
@@ -156,6 +158,23 @@ def amounts(table: pd.DataFrame, header: Any) -> Array:
                 "thousands separator: save it without separators, or with other than 3 decimals."
             )
     return numbers(series)
+
+
+def counts(table: pd.DataFrame, header: Any) -> Array:
+    """A column of numbers from 0 up, in which an empty cell counts 0."""
+    values = np.where(blanks(table[header]), 0.0, amounts(table, header))
+    refuse_cells(table[header], ~(values >= 0), "a number from 0 up, without separators")
+    return values
+
+
+def refuse_cells(column: pd.Series, bad: Array, wanted: str) -> None:
+    """Name the first bad cell of a column, if it has any."""
+    for row in np.flatnonzero(bad)[:1]:
+        cell = column.iloc[row]
+        raise RoadrouteError(
+            f"Data row {row + 1} has {'nothing' if pd.isna(cell) else repr(str(cell)[:40])} "
+            f"in the column {column.name!r}: write {wanted}."
+        )
 
 
 def blanks(series: pd.Series) -> Array:

@@ -5,8 +5,6 @@ Every reader takes `columns`, the user's header for each role whose header is no
 """
 
 import os
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import geopandas as gpd
@@ -21,13 +19,25 @@ from roadroute.files.columns import (
     Columns,
     amounts,
     blanks,
+    counts,
     find_column,
     listed,
-    numbers,
-    plain,
-    require_column,
 )
 from roadroute.files.tables import WGS84, Source, has_geometry, read_table
+from roadroute.files.way_speeds import read_way_speeds
+from roadroute.files.zone_trips import read_zone_trips
+
+__all__ = [
+    "TRIP_ROLES",
+    "Places",
+    "Trips",
+    "Zones",
+    "read_places",
+    "read_trips",
+    "read_way_speeds",
+    "read_zone_trips",
+    "read_zones",
+]
 
 TRIP_ROLES = ("from_lat", "from_lon", "to_lat", "to_lon")
 
@@ -144,142 +154,13 @@ def read_zones(source: Source, *, columns: Columns = None, crs: Any = None) -> Z
         repeated = listed(ids[ids.duplicated()].unique())
         raise RoadrouteError(f"Zone ids are repeated ({repeated}): give each zone its own.")
     if _uses_geometry(table, columns):
-        _, problems = points.from_geometry(table.geometry.to_numpy(), "its geometry")
+        shapes = table.geometry.to_numpy()
+        _, problems = points.from_geometry(shapes, "its geometry")
     else:
         spots, problems = points.from_columns(table, "", columns, crs)
-        table = gpd.GeoDataFrame(table, geometry=shapely.points(spots[:, ::-1]), crs=WGS84)
+        shapes = shapely.points(spots[:, ::-1])
     for row in np.flatnonzero(problems)[:1]:
         raise RoadrouteError(f"Correct or remove zone {ids[row]}: {problems[row]}.")
     headers = (find_column(table, role, columns) for role in ("population", "jobs"))
     population, jobs = (None if header is None else counts(table, header) for header in headers)
-    return Zones(table, ids, population, jobs)
-
-
-def counts(table: pd.DataFrame, header: Any) -> Array:
-    """A column of numbers from 0 up, in which an empty cell counts 0."""
-    values = np.where(blanks(table[header]), 0.0, amounts(table, header))
-    refuse_cells(table[header], ~(values >= 0), "a number from 0 up, without separators")
-    return values
-
-
-def refuse_cells(column: pd.Series, bad: Array, wanted: str) -> None:
-    """Name the first bad cell of a column, if it has any."""
-    for row in np.flatnonzero(bad)[:1]:
-        cell = column.iloc[row]
-        raise RoadrouteError(
-            f"Data row {row + 1} has {'nothing' if pd.isna(cell) else repr(str(cell)[:40])} "
-            f"in the column {column.name!r}: write {wanted}."
-        )
-
-
-def read_zone_trips(
-    source: Source, zone_ids: Any, *, columns: Columns = None, crs: Any = None
-) -> tuple[Array, Array, Array]:
-    """Read an origin-destination table, long or wide.
-
-    A long table has from_zone, to_zone and trips. A wide one has a column for each destination,
-    and the origins in its first column or its index.
-
-    Returns
-    -------
-    from_index, to_index, trips
-        Positions in `zone_ids`, and the trips between them. Pairs without trips are left out.
-    """
-    table = read_table(source, crs=crs)
-    zones = _ZoneFinder(pd.Index(zone_ids))
-    if all(find_column(table, role, columns) for role in ("from_zone", "to_zone")):
-        starts, ends = (
-            zones.find(table[require_column(table, role, columns)])
-            for role in ("from_zone", "to_zone")
-        )
-        trips = counts(table, require_column(table, "trips", columns))
-        return starts[trips > 0], ends[trips > 0], trips[trips > 0]
-    if not (zones.positions(table.columns) >= 0).any():
-        raise RoadrouteError(
-            f"The columns {listed(table.columns)} are not an origin-destination table: "
-            "give from_zone, to_zone and trips, or a column for each zone."
-        )
-    corner_is_zone = zones.positions(table.columns[:1])[0] >= 0
-    if not (isinstance(source, pd.DataFrame) and corner_is_zone):
-        table = table.set_index(table.columns[0])
-    starts, ends = zones.find(table.index), zones.find(table.columns)
-    grid = np.column_stack([counts(table, header) for header in table.columns])
-    rows, places = np.nonzero(grid)
-    return starts[rows], ends[places], grid[rows, places]
-
-
-@dataclass
-class _ZoneFinder:
-    """Matches ids as text and, failing that, as numbers, since spreadsheets turn 007 into 7."""
-
-    ids: pd.Index
-
-    @cached_property
-    def _by_text(self) -> dict[str, int]:
-        return {str(zone).strip(): place for place, zone in enumerate(self.ids)}
-
-    @cached_property
-    def _by_number(self) -> dict[float, int]:
-        values = pd.Series(numbers(self.ids.to_series()))
-        unique = values[values.abs() < 2**53].drop_duplicates(keep=False)
-        return dict(zip(unique, unique.index, strict=True))
-
-    def positions(self, names: Any) -> Array:
-        codes, distinct = pd.factorize(pd.Series(names), use_na_sentinel=False)
-        found = [
-            self._by_text.get(str(name).strip(), self._by_number.get(value, -1))
-            for name, value in zip(distinct, numbers(pd.Series(distinct)), strict=True)
-        ]
-        return np.asarray(np.array(found, dtype=np.int64)[codes])
-
-    def find(self, names: Any) -> Array:
-        found = self.positions(names)
-        if (found < 0).any():
-            raise RoadrouteError(
-                f"The trips name zones that are not among the zones "
-                f"({listed(pd.Index(names)[found < 0].unique())}): correct or remove them."
-            )
-        return found
-
-
-def read_way_speeds(
-    source: Source, *, columns: Columns = None, crs: Any = None
-) -> tuple[dict[int, float], dict[int, float]]:
-    """Read speeds by OSM way: way_id with speed_kmh or speed_factor, or r5r's layout.
-
-    Returns
-    -------
-    speed_kmh, speed_factor
-        Each by way id. A way is in at most one of them.
-    """
-    table = read_table(source, crs=crs)
-    id_column = table[require_column(table, "way_id", columns)]
-    ways = numbers(id_column)
-    refuse_cells(id_column, ~(np.abs(ways) < 2**53) | (ways % 1 != 0), "an OSM way's number")
-    headers = [find_column(table, role, columns) for role in ("speed_kmh", "speed_factor")]
-    if not any(headers):
-        require_column(table, "speed_kmh", columns)
-    kmh, factor = (_speeds(table, header) for header in headers)
-    for header in table.columns:
-        if plain(header) == "speedtype":
-            kinds = table[header].astype("str").str.strip().str.lower()
-            refuse_cells(table[header], ~kinds.isin(["scale", "km/h"]), "scale or km/h")
-            scaled = np.asarray(kinds == "scale") & ~np.isnan(kmh)
-            kmh, factor = np.where(scaled, np.nan, kmh), np.where(scaled, kmh, factor)
-    rows = pd.DataFrame({"way": ways.astype(np.int64), "kmh": kmh, "factor": factor})
-    rows = rows.dropna(subset=["kmh", "factor"], how="all").drop_duplicates()
-    clashing = rows.way[rows.way.duplicated() | (rows.kmh.notna() & rows.factor.notna())]
-    if len(clashing):
-        raise RoadrouteError(
-            f"Some ways have more than one speed or factor ({listed(clashing.unique())}): keep one."
-        )
-    by_way = rows.set_index("way")
-    return by_way.kmh.dropna().to_dict(), by_way.factor.dropna().to_dict()
-
-
-def _speeds(table: pd.DataFrame, header: str | None) -> Array:
-    if header is None:
-        return np.full(len(table), np.nan)
-    values = numbers(table[header])
-    refuse_cells(table[header], ~(values >= 0) & ~blanks(table[header]), "a number from 0 up")
-    return values
+    return Zones(gpd.GeoDataFrame(table, geometry=shapes, crs=WGS84), ids, population, jobs)

@@ -68,5 +68,5 @@ def opened(path: str | Path) -> Iterator[BinaryIO]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     else:
-        with replacing(path) as draft, draft.open("wb") as file:
+        with replacing(path) as draft, draft.open("wb", buffering=1 << 20) as file:
             yield file

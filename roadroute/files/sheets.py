@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from itertools import islice
 from pathlib import Path
@@ -90,6 +91,9 @@ def _sample(lines: io.StringIO, delimiter: str) -> Rows:
 
 
 def _known_headers(row: list[str]) -> int:
+    """How many usual headers a row has. One with a number in it is data, whatever its words."""
+    if any(re.fullmatch(r"\s*-?\d+([.,]\d+)?\s*", cell) for cell in row):
+        return 0
     return sum(role_of(cell) is not None for cell in row)
 
 
@@ -101,7 +105,7 @@ def _tidiness(rows: Rows) -> tuple[int, int, bool]:
 
 
 def _header_row(rows: Rows, name: str) -> int:
-    """The first row with usual headers or, failing that, the first as wide as the table."""
+    """The row with most usual headers or, failing that, the first as wide as the table."""
     filled = {
         number: places
         for number, row in enumerate(rows)
@@ -109,9 +113,9 @@ def _header_row(rows: Rows, name: str) -> int:
     }
     if not filled:
         raise RoadrouteError(f"{name} is empty: it needs a row of headers, then the data.")
-    for number in filled:
-        if _known_headers(rows[number]) > 1:
-            return number
+    best = max(filled, key=lambda number: _known_headers(rows[number]))
+    if _known_headers(rows[best]) > 1:
+        return best
     spread = [places for places in filled.values() if len(places) > 1] or list(filled.values())
     last = median_low(places[-1] for places in spread)
     count = median_low(map(len, spread))
