@@ -17,7 +17,7 @@ from roadroute.files.coordinates import MINUS_SIGNS
 Columns = Mapping[str, str | None] | None
 """The user's header for a role. None for a header says that no column has that role."""
 
-SEMICOLONS = "roadroute_semicolons"
+THOUSANDS_POINTS = "roadroute_thousands_points"
 """Set in `DataFrame.attrs` for a file from a locale where 1.234 may be over a thousand."""
 
 _LAT = ["lat", "latitude", "latitud", "y", "ycoord", "northing"]
@@ -148,7 +148,7 @@ def amounts(table: pd.DataFrame, header: Any) -> Array:
     """Like `numbers`, for counts, in which 1,234 may be one or a thousand: that is refused."""
     series = table[header]
     marks = "" if pd.api.types.is_numeric_dtype(series) else ","
-    for mark in marks + ("." if table.attrs.get(SEMICOLONS) else ""):
+    for mark in marks + ("." if table.attrs.get(THOUSANDS_POINTS) else ""):
         # In a column of floats, a whole number has gained a decimal that the user never typed.
         text = _stripped(series).str.removesuffix("" if marks else ".0")
         marked = text[text.str.fullmatch(rf"\d*[{mark}]\d+")]

@@ -154,13 +154,13 @@ def read_zones(source: Source, *, columns: Columns = None, crs: Any = None) -> Z
         repeated = listed(ids[ids.duplicated()].unique())
         raise RoadrouteError(f"Zone ids are repeated ({repeated}): give each zone its own.")
     if _uses_geometry(table, columns):
-        shapes = table.geometry.to_numpy()
-        _, problems = points.from_geometry(shapes, "its geometry")
+        layer = table
+        _, problems = points.from_geometry(table.geometry.to_numpy(), "its geometry")
     else:
         spots, problems = points.from_columns(table, "", columns, crs)
-        shapes = shapely.points(spots[:, ::-1])
+        layer = gpd.GeoDataFrame(table, geometry=shapely.points(spots[:, ::-1]), crs=WGS84)
     for row in np.flatnonzero(problems)[:1]:
         raise RoadrouteError(f"Correct or remove zone {ids[row]}: {problems[row]}.")
     headers = (find_column(table, role, columns) for role in ("population", "jobs"))
     population, jobs = (None if header is None else counts(table, header) for header in headers)
-    return Zones(gpd.GeoDataFrame(table, geometry=shapes, crs=WGS84), ids, population, jobs)
+    return Zones(layer, ids, population, jobs)

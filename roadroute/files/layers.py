@@ -52,7 +52,11 @@ def read_geojson(path: Path) -> gpd.GeoDataFrame:
     for header, column in table.items():
         if column.hasnans and pd.api.types.infer_dtype(column) == "integer":
             table[header] = column.astype("Int64")
-    geometry = shapely.from_geojson([orjson.dumps(shape) if shape else None for shape in shapes])
+    texts = [orjson.dumps(shape) if shape else None for shape in shapes]
+    geometry = shapely.from_geojson(texts, on_invalid="ignore")
+    for number, (text, shape) in enumerate(zip(texts, geometry, strict=True), start=1):
+        if text and shape is None:
+            raise ValueError(f"feature {number} has a malformed geometry")
     return gpd.GeoDataFrame(table.infer_objects(), geometry=gpd.GeoSeries(geometry), crs=crs)
 
 

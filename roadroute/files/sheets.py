@@ -15,7 +15,7 @@ import pyarrow.csv
 from python_calamine import CalamineError
 
 from roadroute.errors import RoadrouteError
-from roadroute.files.columns import SEMICOLONS, listed, role_of
+from roadroute.files.columns import THOUSANDS_POINTS, listed, role_of
 
 Rows = list[list[str]]
 
@@ -53,7 +53,7 @@ def read_delimited(path: Path) -> pd.DataFrame:
         ) from error
     table = _table(header, cells, path.name)
     if delimiter == ";":
-        table.attrs[SEMICOLONS] = True
+        table.attrs[THOUSANDS_POINTS] = True
     return table
 
 
@@ -61,21 +61,28 @@ def read_workbook(path: Path) -> pd.DataFrame:
     """The table in the one sheet of a workbook that holds data."""
     try:
         sheets = pd.read_excel(
-            path, sheet_name=None, header=None, dtype=str, na_filter=False, engine="calamine"
+            path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
         )
     except CalamineError as error:
         raise ValueError(error) from error
     filled = {name: sheet.fillna("") for name, sheet in sheets.items() if sheet.size}
+    # A sheet of one column, beside a table, holds notes.
+    filled = {name: sheet for name, sheet in filled.items() if sheet.shape[1] > 1} or filled
     if len(filled) > 1:
         raise RoadrouteError(
             f"{path.name} has data on several sheets ({listed(filled)}): "
             "save the one to use as a file of its own."
         )
-    sheet = next(iter(filled.values()), pd.DataFrame())
+    stored = next(iter(filled.values()), pd.DataFrame())
+    sheet = stored.astype(str)
     top = sheet.head(_SAMPLE_ROWS).to_numpy().tolist()
     row = _header_row(top, path.name)
     cells = [pa.array(column, pa.string()) for _, column in sheet.iloc[row + 1 :].items()]
-    return _table(top[row], cells, path.name)
+    table = _table(top[row], cells, path.name)
+    texts = (cell for cell in stored.to_numpy().flat if isinstance(cell, str))
+    if any(map(re.compile(r"\d+\.\d{3}").fullmatch, texts)):
+        table.attrs[THOUSANDS_POINTS] = True
+    return table
 
 
 def _sample(lines: io.StringIO, delimiter: str) -> Rows:

@@ -100,6 +100,20 @@ def test_zones(csv):
     assert zones.table.geometry[0] == shapely.Point(2, 1)
 
 
+def test_a_workbooks_number_is_certain_but_its_text_is_not(tmp_path):
+    path, zone = tmp_path / "a.xlsx", pd.DataFrame({"lat": [1], "lon": [2]})
+    zone.assign(jobs=1.234).to_excel(path, index=False)
+    assert read_zones(path).jobs.tolist() == [1.234]
+    zone.assign(jobs="1.234").to_excel(path, index=False)
+    with pytest.raises(RoadrouteError, match="thousands"):
+        read_zones(path)
+
+
+def test_a_zone_layer_keeps_its_columns():
+    layer = shapes("POINT (2 1)").rename_geometry("geom")
+    assert list(read_zones(layer).table.columns) == ["geom"]
+
+
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [

@@ -102,6 +102,7 @@ def test_workbook_with_a_title_and_then_with_a_second_sheet(tmp_path):
     ]:
         book.active.append(row)
     other = book.create_sheet("Other")
+    other.append(["Collected in March"])
     book.save(tmp_path / "a.xlsx")
     assert read_table(tmp_path / "a.xlsx").to_dict("list") == ROWS
     other.append(["lat", "lon"])
@@ -126,6 +127,11 @@ def test_layers_come_back_flat_and_in_degrees(tmp_path, extension):
     found = read_layer(path).sort_values("code")
     assert found.drop(columns="geometry").to_dict("list") == ROWS
     assert found.geometry[0].coords[0] == pytest.approx((-71.3, -29.9))
+
+
+def test_a_malformed_geometry_is_named(tmp_path):
+    with pytest.raises(RoadrouteError, match="feature 1"):
+        read_table(saved(tmp_path, '{"type": "Point", "coordinates": ["a", 1]}', "a.geojson"))
 
 
 def test_kml(tmp_path):
