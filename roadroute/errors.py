@@ -11,3 +11,7 @@ class LimitError(RoadrouteError):
 
 class DownloadError(RoadrouteError):
     """A network could not be downloaded whole."""
+
+
+class RoadrouteWarning(UserWarning):
+    """A part of the input had no effect, such as an edit that matches no road."""

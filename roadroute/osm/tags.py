@@ -45,6 +45,11 @@ class Tags(NamedTuple):
         column[owners(self.first)[held]] = np.array(self.values, object)[self.pairs[held]]
         return column
 
+    def names(self) -> Array:
+        """Each object's name, else its number, else None."""
+        name = self.column("name")
+        return np.where(name.astype(bool), name, self.column("ref"))
+
     def kinds(self, matters: Callable[[str], object]) -> tuple[list[dict[str, str]], Array]:
         """The distinct sets of the tags whose keys matter, and the set of each object.
 

@@ -1,0 +1,3 @@
+from roadroute.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,56 @@
+"""The user's choices that shape a network."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from roadroute.errors import RoadrouteError
+from roadroute.osm.profiles import PROFILES
+
+
+class Settings(NamedTuple):
+    """Plain data, saved as JSON. Way ids are text for that reason."""
+
+    profile: str
+    class_speeds_kmh: dict[str, float]
+    way_speeds_kmh: dict[str, float]
+    way_speed_factors: dict[str, float]
+    driving_side: str | None
+
+    @classmethod
+    def of(
+        cls,
+        profile: str = "car",
+        speeds: Mapping[str, float] | None = None,
+        way_speeds: Any = None,
+        driving_side: str | None = None,
+    ) -> "Settings":
+        """From the arguments that every source takes."""
+        by_way, factors = {} if way_speeds is None else way_speeds, dict[Any, float]()
+        if not isinstance(by_way, Mapping):
+            from roadroute.files.inputs import read_way_speeds
+
+            by_way, factors = read_way_speeds(way_speeds)
+        return cls(profile, dict(speeds or {}), dict(by_way), factors, driving_side).checked()
+
+    def checked(self) -> "Settings":
+        profile, speeds, by_way, factors, side = self
+        if profile not in PROFILES:
+            raise RoadrouteError(f"There is no profile {profile!r}: use {', '.join(PROFILES)}.")
+        if side not in (None, "left", "right"):
+            raise RoadrouteError(f"driving_side is {side!r}: use 'left' or 'right'.")
+        classes = PROFILES[profile].speeds_kmh | PROFILES[profile].speeds_if_signed_kmh
+        for name in speeds:
+            if name not in classes:
+                raise RoadrouteError(
+                    f"{name!r} is no road class of the {profile} profile: "
+                    f"use {', '.join(sorted(classes))}."
+                )
+        return Settings(profile, _positive(speeds), _positive(by_way), _positive(factors), side)
+
+
+def _positive(numbers: Mapping[Any, Any]) -> dict[str, float]:
+    for key, number in numbers.items():
+        if isinstance(number, str) or number is None or not 0 < number < math.inf:
+            raise RoadrouteError(f"The speed for {key} is {number!r}: give a number above zero.")
+    return {str(key): float(number) for key, number in numbers.items()}
