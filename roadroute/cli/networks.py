@@ -25,14 +25,13 @@ def build(options: Namespace) -> None:
         fetching = {"margin_m": options.margin_m, "refresh": options.refresh, "progress": say}
         network = download(area, **fetching, **settings_of(options))
     network.save(options.output)
-    say(f"Saved {len(network.way_ids):,} roads for the {network.profile} profile to {options.output}.")
+    say(f"Saved {len(network.way_ids):,} {network.profile} roads to {options.output}.")
 
 
 def info(options: Namespace) -> None:
     network = network_of(options)
     if options.output:
-        from roadroute.errors import RoadrouteError
-from roadroute.files.exports import write_table
+        from roadroute.files.exports import write_table
 
         write_table(network.roads, options.output, inputs=inputs_of(options))
     if options.output != "-":

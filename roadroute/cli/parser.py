@@ -9,7 +9,7 @@ _FORMATS = ".geojson, .gpkg, .parquet or .csv, or - for standard output"
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="roadroute",
-        description="Legal road routes and closure studies. All times are free-flow, with no congestion.",
+        description="Legal road routes and closure studies. Times are free-flow: no congestion.",
         epilog="Exit status: 0 done, 1 no route, 2 bad input.",
     )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")

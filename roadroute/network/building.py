@@ -67,7 +67,7 @@ def _is_well_connected(roads: RoadTable, turns: TurnGraph) -> Array:
 def edge_xy(roads: RoadTable) -> Array:
     """Where each edge starts, on a plane that keeps the network's shape."""
     lon_lat = edge_starts(roads.shapes)
-    return lon_lat * np.array([np.cos(np.radians(np.median(lon_lat[:, 1]))), 1])
+    return np.asarray(lon_lat * np.array([np.cos(np.radians(np.median(lon_lat[:, 1]))), 1]))
 
 
 def build_hierarchy(core: Core) -> Hierarchy:

@@ -59,7 +59,7 @@ def build_roads(raw: RawRoads, settings: Settings) -> RoadTable:
     kind = (np.cumsum(is_used) - 1)[kind_of_way[way]]
 
     def by_road(field: str, dtype: type = float) -> Array:
-        return np.array([getattr(rule, field) for rule in used_rules], dtype)[kind]
+        return np.asarray(np.array([getattr(rule, field) for rule in used_rules], dtype)[kind])
 
     chosen = [settings.class_speeds_kmh.get(rule.road_class, np.nan) for rule in used_rules]
     speed_kmh = _override(by_road("speed_kmh"), np.array(chosen)[kind])
@@ -132,7 +132,7 @@ def _shapes(raw: RawRoads, starts: Array, stops: Array) -> Shapes:
 
 
 def _share_of_way(way: Array, shapes: Shapes) -> Array:
-    return shapes.length_m / np.maximum(np.bincount(way, shapes.length_m)[way], 1e-9)  # type: ignore[no-any-return]
+    return shapes.length_m / np.maximum(np.bincount(way, shapes.length_m)[way], 1e-9)
 
 
 def _timetable_kmh(raw: RawRoads, way: Array, shapes: Shapes, duration_s: Array) -> Array:
@@ -171,14 +171,16 @@ def _bearings(shapes: Shapes) -> Array:
     lon, lat = edge_starts(shapes).T
     east = (np.interp(ahead, position, shapes.lon_lat[:, 0]) - lon) * np.cos(np.radians(lat))
     north = np.interp(ahead, position, shapes.lon_lat[:, 1]) - lat
-    return (np.degrees(np.arctan2(east, north)) % 360).astype(np.float32)  # type: ignore[no-any-return]
+    return np.asarray((np.degrees(np.arctan2(east, north)) % 360).astype(np.float32))
 
 
 def edge_starts(shapes: Shapes) -> Array:
     """The (lon, lat) at which each edge starts."""
-    return shapes.lon_lat[np.column_stack((shapes.first[:-1], shapes.first[1:] - 1)).ravel()]
+    return np.asarray(
+        shapes.lon_lat[np.column_stack((shapes.first[:-1], shapes.first[1:] - 1)).ravel()]
+    )
 
 
 def turn_angle(roads: RoadTable, edge_in: Array | int, edge_out: Array | int) -> Array:
     """Degrees from straight on: positive to the right, negative to the left."""
-    return (roads.bearing[edge_out] - roads.bearing[edge_in ^ 1]) % 360 - 180  # type: ignore[no-any-return]
+    return np.asarray((roads.bearing[edge_out] - roads.bearing[edge_in ^ 1]) % 360 - 180)

@@ -26,7 +26,8 @@ class Settings(NamedTuple):
         driving_side: str | None = None,
     ) -> "Settings":
         """From the arguments that every source takes."""
-        by_way, factors = {} if way_speeds is None else way_speeds, dict[Any, float]()
+        by_way: Any = {} if way_speeds is None else way_speeds
+        factors: dict[Any, float] = {}
         if not isinstance(by_way, Mapping):
             from roadroute.files.inputs import read_way_speeds
 

@@ -116,7 +116,7 @@ def download(
 
 
 def from_networkx(graph: Any, *, profile: str = "car", **settings: Any) -> Network:
-    """A network from an OSMnx graph, which holds no turn restrictions. Settings are as for `load`."""
+    """A network from an OSMnx graph, which holds no restrictions. Settings are as for `load`."""
     from roadroute.osm.graphs import read_graph
 
     return Network(read_graph(graph), Settings.of(profile, **settings))

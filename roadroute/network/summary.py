@@ -22,7 +22,8 @@ def summarise(raw: RawRoads, settings: Settings, core: Core) -> dict[str, str]:
         "Source": raw.source.name,
         "Date of the data": raw.source.date or "not stated",
         "Profile": settings.profile,
-        "Size": f"{len(roads.way):,} roads, {len(roads.node_id):,} junctions, {total_m / 1000:,.1f} km",
+        "Size": f"{len(roads.way):,} roads, {len(roads.node_id):,} junctions, "
+        f"{total_m / 1000:,.1f} km",
         "Times": "free-flow, with no congestion",
         "Guessed speeds": f"{guessed:.0%} of the length has no speed limit, and goes by road class",
         "Traffic keeps": core.driving_side or "to an unknown side, so both turns are timed alike",
@@ -33,7 +34,7 @@ def summarise(raw: RawRoads, settings: Settings, core: Core) -> dict[str, str]:
     }
     if not raw.source.holds_restrictions:
         return report | {
-            "Turn restrictions": "this kind of source cannot hold them, so routes may take banned turns"
+            "Turn restrictions": "this source cannot hold them, so routes may take banned turns"
         }
     skipped = {reason: count for reason, count in core.restrictions.items() if reason != APPLIED}
     applied = core.restrictions.get(APPLIED, 0)

@@ -87,7 +87,7 @@ def _levels(tags: Tags) -> Array:
         for key in ("bridge", "tunnel")
     )
     layers = np.nan_to_num(pd.to_numeric(tags.column("layer"), errors="coerce"))
-    return np.where(layers != 0, layers.clip(-99, 99), bridge - tunnel).astype(np.int64)
+    return np.asarray(np.where(layers != 0, layers.clip(-99, 99), bridge - tunnel).astype(np.int64))
 
 
 def _node_ids(lon_lat: Array, first: Array, levels: Array) -> Array:

@@ -44,12 +44,12 @@ def other_legs(
 
 
 def _both_trees(engine: Engine, sources: Array, targets: Array) -> Space:
-    space = engine.scratch.space
+    space: Space = engine.scratch.space
     cost, parent = np.empty_like(space.cost), np.empty_like(space.parent)
     for side, seeds in ((FORWARD, sources), (BACKWARD, targets)):
         cost[side] = grow_tree(engine.roads.graph, engine.weight_by_slot, space, seeds, side)
         parent[side] = space.parent[side]
-    return space._replace(cost=cost, parent=parent)  # type: ignore[no-any-return]
+    return space._replace(cost=cost, parent=parent)
 
 
 def _plateau_middles(trees: Space, direct_cost: int, bias: int) -> Array:

@@ -1,5 +1,7 @@
 """Wrap reached roads in polygons, by painting them on a grid and tracing its outline."""
 
+from typing import Any
+
 import contourpy
 import numpy as np
 import shapely
@@ -20,7 +22,7 @@ GROWN_CELLS, SHRUNK_CELLS = 4, 3
 def areas_round(
     network: Network, passes_by_limit: list[Array]
 ) -> tuple[list[shapely.Geometry], Array]:
-    """An area and its km² for each set of passes. All share one grid, so nested sets stay nested."""
+    """An area and its km² for each set of passes. On one grid, nested sets stay nested."""
     roads, lines = network.core.roads, []
     for passes in passes_by_limit:
         on_land = passes[roads.flags[passes[:, EDGE].astype(np.int64) >> 1] & FERRY == 0]
@@ -53,8 +55,8 @@ def _grown(grid: Array, cells: int) -> Array:
 
 def _outline(grid: Array, corner: Array, cell: Array) -> shapely.Geometry | None:
     """Tracing below one half joins cells that touch at a corner, so no two rings touch."""
-    tracer = contourpy.contour_generator(z=grid, fill_type="ChunkCombinedOffsetOffset")
-    (points,), (ring_first,), (polygon_first,) = tracer.filled(0.45, np.inf)  # type: ignore[misc]
+    tracer: Any = contourpy.contour_generator(z=grid, fill_type="ChunkCombinedOffsetOffset")
+    (points,), (ring_first,), (polygon_first,) = tracer.filled(0.45, np.inf)
     if points is None:
         return None
     steps = np.diff(points, axis=0)

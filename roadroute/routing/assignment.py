@@ -70,7 +70,9 @@ def split_by_labels(journeys: Journeys, workers: int) -> list[Array]:
     order = np.argsort(block.astype(np.int64) << 32 | journeys.origin, kind="stable")
     chunks = []
     for rows in np.split(order, np.flatnonzero(np.diff(block[order])) + 1):
-        effort = len(rows) + _TRIPS_PER_LABEL * np.count_nonzero(np.diff(journeys.origin[rows]))
+        effort = len(rows) + _TRIPS_PER_LABEL * int(
+            np.count_nonzero(np.diff(journeys.origin[rows]))
+        )
         parts = max(-(-effort // _TRIPS_AT_ONCE), workers if effort > 50_000 else 1)
         chunks += [rows[span] for span in spans(len(rows), len(rows) // parts + 1)]
     return chunks

@@ -89,7 +89,8 @@ def without_negative_weights(network: Network, prices: Prices) -> tuple[Prices, 
     except NegativeCycle as cycle:
         roads = _name_roads(network, turns.layout.vertex_edge[cycle.vertices])
         raise RoadrouteError(
-            f"Going round {roads} has a negative cost, so no route is the cheapest: raise those costs."
+            f"Going round {roads} has a negative cost, so no route is the cheapest: "
+            "raise those costs."
         ) from None
     shift = potential[owners(turns.graph.first[FORWARD])] - potential[turns.graph.head]
     bias = int(np.abs(prices.own_cost).max() - potential.min())

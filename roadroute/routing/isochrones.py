@@ -85,7 +85,8 @@ def _checked(minutes: Any) -> Array:
         limits = np.empty(0)
     if not (0 < len(limits) <= MOST_LIMITS and limits[0] > 0 and limits[-1] <= MOST_MINUTES):
         raise RoadrouteError(
-            f"minutes is {minutes!r}: give up to {MOST_LIMITS} numbers above 0 and at most {MOST_MINUTES:,}."
+            f"minutes is {minutes!r}: give up to {MOST_LIMITS} numbers "
+            f"above 0 and at most {MOST_MINUTES:,}."
         )
     return limits
 
@@ -121,7 +122,7 @@ def passes_by_limit(engine: Engine, snaps: Array, minutes: Array, side: int) -> 
 def _seed_groups(engine: Engine, snaps: Array, side: int) -> list[Array]:
     """Points in public share one search. One on a restricted road has rights of its own."""
     layout, graph, prices = engine.roads
-    room, public, groups = engine.scratch.seeds[0], [], []
+    room, public, groups = engine.scratch.seeds[0], list[Array](), list[Array]()
     for snap in snaps:
         if side == FORWARD:
             count = seed_origin(layout, prices, snap, room)

@@ -141,10 +141,14 @@ def _search(engine: Engine, ends: Ends, method: Method) -> Found:
     if not (len(ends.sources) and len(ends.targets)):
         return Found(ends.direct_cost, np.empty(0, np.uint32), 0, 0)
     plan = Plan(FORWARD, method.algorithm.startswith("bidirectional"), float(method.epsilon))
+    graph, space, budget = (
+        engine.roads.graph,
+        engine.scratch.space,
+        (method.max_settled, method.max_seconds),
+    )
+    sources, targets, to_beat, _ = ends
     return shortest_path(
-        *(engine.roads.graph, engine.weight_by_slot, engine.scratch.space),
-        *(ends.sources, ends.targets, bounds, plan, ends.direct_cost),
-        *(method.max_settled, method.max_seconds),
+        graph, engine.weight_by_slot, space, sources, targets, bounds, plan, to_beat, *budget
     )
 
 

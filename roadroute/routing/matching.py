@@ -87,7 +87,7 @@ def metres_per_degree(geometry: shapely.Geometry) -> Array:
     """The scale of longitude and of latitude at a geometry."""
     _, south, _, north = geometry.bounds
     squeeze = max(np.cos(np.radians((south + north) / 2)), 1e-3)
-    return METRES_PER_DEGREE * np.array([squeeze, 1])  # type: ignore[no-any-return]
+    return np.asarray(METRES_PER_DEGREE * np.array([squeeze, 1]))
 
 
 def _single_parts(geometry: shapely.Geometry | None) -> list[shapely.Geometry]:
@@ -126,7 +126,7 @@ def _stretches(network: Network, points: Array, roads: Array, low: Array, high: 
 def _share_nearest(start: Array, step: Array, point: Array) -> Array:
     """Where along each segment a point is nearest."""
     share = ((point - start) * step).sum(axis=1) / np.maximum((step**2).sum(axis=1), 1e-30)
-    return np.clip(share, 0, 1)  # type: ignore[no-any-return]
+    return np.asarray(np.clip(share, 0, 1))
 
 
 def nearest_on(network: Network, roads: Array, point: shapely.Point) -> tuple[int, float, float]:

@@ -106,7 +106,7 @@ class Route:
     @property
     def _moving_passes(self) -> Array:
         passes = self.passes
-        return passes[passes[:, TO] - passes[:, FROM] > 1e-8]  # type: ignore[no-any-return]
+        return passes[passes[:, TO] - passes[:, FROM] > 1e-8]
 
     @cached_property
     def steps(self) -> list[Step]:

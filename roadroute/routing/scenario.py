@@ -54,7 +54,8 @@ class Scenario:
                 ) from error
             except _NOT_GEOJSON as error:
                 raise RoadrouteError(
-                    f"{Path(source).name} is empty, cut off or not GeoJSON ({error}): save it again."
+                    f"{Path(source).name} is empty, cut off or not GeoJSON ({error}): "
+                    "save it again."
                 ) from error
             return cls.from_geojson(collection)
         from roadroute.files.tables import read_table

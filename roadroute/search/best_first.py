@@ -235,4 +235,4 @@ def _advance(
                     size += 1
         state[_SIZE + side] = size
     state[_SETTLED], state[_MAX_QUEUE], state[_BEST] = settled, max_queue, best
-    return is_complete
+    return bool(is_complete)

@@ -56,7 +56,7 @@ def _distance(xy: Array, norm: int, u: int, v: int) -> float:
     across: float = abs(xy[u, 0] - xy[v, 0])
     along: float = abs(xy[u, 1] - xy[v, 1])
     if norm == EUCLIDEAN:
-        return np.sqrt(across * across + along * along)
+        return float(np.sqrt(across * across + along * along))
     if norm == MANHATTAN:
         return across + along
     return max(across, along) + 0.41421356237309515 * min(across, along)

@@ -88,4 +88,4 @@ def _take_apart(hierarchy: Hierarchy, metric: Metric, shortcut: int) -> int:
                 if onward >= 0 and metric.cost[down] + metric.cost[onward] == cost:
                     down = i64(down)
                     return down << 32 | onward if row & 1 == FORWARD else onward << 32 | down
-    return -1 << 32 | arc
+    return i64(-1 << 32 | arc)

@@ -140,7 +140,7 @@ def _push(flow: _Flow, last_slot: int) -> int:
         flow.residual[slot] -= amount
         flow.residual[flow.twin[slot]] += amount
         slot = flow.came_by[flow.other[flow.twin[slot]]]
-    return amount
+    return i64(amount)
 
 
 @step

@@ -33,7 +33,7 @@ class Layout(NamedTuple):
 
 @inlined
 def exists(layout: Layout, edge: int) -> bool:
-    return layout.vertex_first[edge] < layout.vertex_first[edge + 1]
+    return bool(layout.vertex_first[edge] < layout.vertex_first[edge + 1])
 
 
 @inlined
@@ -49,7 +49,7 @@ def count_exits(layout: Layout, snap: Array) -> int:
     junction = junction_at(layout, snap)
     if junction < 0:
         return 2
-    return i64(layout.leaving_first[junction + 1]) - layout.leaving_first[junction]
+    return i64(i64(layout.leaving_first[junction + 1]) - layout.leaving_first[junction])
 
 
 @step
@@ -67,7 +67,7 @@ def exit_of(layout: Layout, snap: Array, number: int) -> tuple[int, float]:
 @inlined
 def fraction_on(snap: Array, edge: int, at_junction: float) -> float:
     if 0 < snap[FRACTION] < 1:
-        return 1 - snap[FRACTION] if edge & 1 else snap[FRACTION]
+        return float(1 - snap[FRACTION] if edge & 1 else snap[FRACTION])
     return at_junction
 
 

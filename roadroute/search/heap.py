@@ -1,6 +1,5 @@
 """A 4-ary min-heap on two arrays. The caller keeps its size."""
 
-
 from roadroute.arrays import Array
 from roadroute.search.cost import INFINITE
 from roadroute.search.jit import inlined, u64

@@ -196,4 +196,4 @@ def _gather_triangles(depth: Array, draft: _Draft, row: int) -> int:
             count += 1
         down = draft.next_waiting[down]
     draft.triangle_first[row + 1] = count
-    return highest
+    return i64(highest)

@@ -17,8 +17,9 @@ from roadroute.folders import cache_folder
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Casts for kernels. An unsigned index is spared the check for a negative one, and `i64` keeps a
-# constant from getting a compiled version of its own. To a type checker they are all `int`.
+# constant from getting a compiled version of its own. To a type checker they are built-in types.
 u32, u64, i32, i64 = cast(list[Callable[[Any], int]], [np.uint32, np.uint64, np.int32, np.int64])
+boolean = cast(Callable[[Any], bool], np.bool_)
 
 # Numba checks only a function's own file, so it would serve stale code after a change to a
 # callee, and unchecked code to a run with bounds checking on. A folder per version cures both.

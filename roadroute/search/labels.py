@@ -13,7 +13,7 @@ from roadroute.search.customization import Metric
 from roadroute.search.ends import Layout, is_inside_closure, seed_destination, seed_origin
 from roadroute.search.graph import BACKWARD, FORWARD, NONE
 from roadroute.search.hierarchy import Hierarchy
-from roadroute.search.jit import i64, inlined, lean_kernel, step, u32
+from roadroute.search.jit import boolean, i64, inlined, lean_kernel, step, u32
 from roadroute.search.nearest import ROAD
 from roadroute.search.trips import Roads
 
@@ -25,7 +25,7 @@ NO_SEEDS, ON_SEVERAL_BRANCHES = -1, -2
 def label_seeds(
     hierarchy: Hierarchy, metric: Metric, seeds: Array, side: int, cost: Array, via: Array
 ) -> int:
-    """Fill a label and return its lowest rank. `via` gets the last shortcuts, unless it is empty."""
+    """Fill a label and return its lowest rank. `via`, unless empty, gets the last shortcuts."""
     if not len(seeds):
         return NO_SEEDS
     leaf = rank = next_seed = lowest_rank(hierarchy, seeds)
@@ -49,7 +49,7 @@ def seed_point(roads: Roads, snap: Array, side: int, seeds: Array) -> int:
         return 0
     if side == FORWARD:
         return seed_origin(layout, prices, snap, seeds)
-    return seed_destination(layout, graph, prices, snap, np.bool_(True), seeds)  # type: ignore[arg-type]
+    return seed_destination(layout, graph, prices, snap, boolean(True), seeds)
 
 
 @step

@@ -21,7 +21,7 @@ def landmark_table(graph: Adjacency, weight: Array, start: int) -> Array:
 
     def costs(vertex: int, side: int) -> Array:
         tree = grow_tree(graph, weight, space, seeds_of([vertex]), side)
-        return np.minimum(tree >> SHIFT, FAR).astype(np.int32)
+        return np.asarray(np.minimum(tree >> SHIFT, FAR).astype(np.int32))
 
     out, back = costs(start, FORWARD), costs(start, BACKWARD)
     remoteness = np.where((out < FAR) & (back < FAR), out + back, -1)

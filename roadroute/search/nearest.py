@@ -163,7 +163,7 @@ def _describe(shapes: Shapes, road: int, point: int, share: float, snap: Array) 
 def great_circle_m(lon1: float, lat1: float, lon2: float, lat2: float) -> float:
     north, east = np.sin(np.radians(lat2 - lat1) / 2), np.sin(np.radians(lon2 - lon1) / 2)
     half_chord = north**2 + np.cos(np.radians(lat1)) * np.cos(np.radians(lat2)) * east**2
-    return 2 * EARTH_RADIUS_M * np.arcsin(np.sqrt(min(half_chord, 1.0)))
+    return float(2 * EARTH_RADIUS_M * np.arcsin(np.sqrt(min(half_chord, 1.0))))
 
 
 @kernel

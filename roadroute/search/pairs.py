@@ -33,7 +33,7 @@ _NOT_YET = -3
 
 
 class Pairs(NamedTuple):
-    """Trips as rows of two lists of snaps, sorted by origin. Without `weight`, no flows are found."""
+    """Trips as rows of two lists of snaps, sorted by origin. With no `weight`, no flows."""
 
     origins: Array
     destinations: Array

@@ -30,8 +30,9 @@ class Prices(NamedTuple):
     speed: infinite if that is closed. A barrier is a closed stretch of no length.
 
     Own costs, by edge, are scaled up to fill both fields of a cost, so that the milliseconds
-    added to them only break ties. Where they are negative, the search weights are shifted by a `potential` for each vertex
-    and every seed is raised by `bias`, so that neither is negative. Otherwise both are zero.
+    added to them only break ties. Where they are negative, the search weights are shifted by a
+    `potential` for each vertex and every seed is raised by `bias`, so that neither is negative.
+    Otherwise both are zero.
     """
 
     measure: int
@@ -89,7 +90,7 @@ def is_closed_at(prices: Prices, edge: int, fraction: float) -> bool:
         stretch = prices.stretches[row]
         if stretch[PACE_MS] == np.inf and stretch[START] <= fraction <= stretch[STOP]:
             return True
-    return prices.edges[edge, STATE] == SHUT
+    return bool(prices.edges[edge, STATE] == SHUT)
 
 
 @kernel

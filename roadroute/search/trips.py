@@ -19,7 +19,7 @@ from roadroute.search.ends import (
 )
 from roadroute.search.graph import FORWARD, NONE, Adjacency
 from roadroute.search.hierarchy import Hierarchy
-from roadroute.search.jit import i64, inlined, kernel, lean_kernel, step, u32, u64
+from roadroute.search.jit import boolean, i64, inlined, kernel, lean_kernel, step, u32, u64
 from roadroute.search.nearest import ROAD, Shapes
 from roadroute.search.prices import LENGTH_CM, Prices, elapsed_ms, share_of
 
@@ -62,8 +62,7 @@ def solve(
     """A trip's cost, the vertices in `climb.path`, the edge after them or -1, and those settled."""
     layout, graph, prices = roads
     sources = seeds[0, : seed_origin(layout, prices, origin, seeds[0])]
-    for_label = np.bool_(False)
-    count = seed_destination(layout, graph, prices, destination, for_label, seeds[1])
+    count = seed_destination(layout, graph, prices, destination, boolean(False), seeds[1])
     targets = seeds[1, :count]
     cost, last_edge = direct_trip(layout, prices, origin, destination)
     cost, hub, settled = meet(hierarchy, metric, climb, sources, targets, cost, with_path)
@@ -85,7 +84,7 @@ def trip_cost(
 ) -> int:
     if end_status(roads.layout, roads.prices, origin, destination) != OK:
         return INFINITE
-    return solve(roads, hierarchy, metric, climb, seeds, origin, destination, np.bool_(False))[0]  # type: ignore[arg-type]
+    return solve(roads, hierarchy, metric, climb, seeds, origin, destination, boolean(False))[0]
 
 
 @lean_kernel
