@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+# Compiled kernels are kept between runs, but never among the user's own.
+os.environ.setdefault("ROADROUTE_CACHE", str(Path(__file__).parents[1] / ".cache" / "tests"))
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
