@@ -8,24 +8,36 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from roadroute.errors import DownloadError, LimitError, RoadrouteError, RoadrouteWarning
+    from roadroute.folders import DATA
     from roadroute.network.network import Network
     from roadroute.network.sources import download, from_networkx, load, sample
     from roadroute.routing.edits import Edit
     from roadroute.routing.route import Route
     from roadroute.routing.router import Router
     from roadroute.routing.scenario import Scenario
+    from roadroute.studies.coverage import coverage
+    from roadroute.studies.critical import critical_roads
+    from roadroute.studies.demand import Demand
+    from roadroute.studies.impact import Study, compare_scenarios, impact
 
 _NAMES_BY_MODULE = {
     "errors": "DownloadError LimitError RoadrouteError RoadrouteWarning",
+    "folders": "DATA",
     "network.network": "Network",
     "network.sources": "download from_networkx load sample",
     "routing.edits": "Edit",
     "routing.route": "Route",
     "routing.router": "Router",
     "routing.scenario": "Scenario",
+    "studies.coverage": "coverage",
+    "studies.critical": "critical_roads",
+    "studies.demand": "Demand",
+    "studies.impact": "Study compare_scenarios impact",
 }
 
 __all__ = [
+    "DATA",
+    "Demand",
     "DownloadError",
     "Edit",
     "LimitError",
@@ -35,8 +47,13 @@ __all__ = [
     "Route",
     "Router",
     "Scenario",
+    "Study",
+    "compare_scenarios",
+    "coverage",
+    "critical_roads",
     "download",
     "from_networkx",
+    "impact",
     "load",
     "sample",
 ]

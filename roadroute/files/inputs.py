@@ -43,7 +43,7 @@ TRIP_ROLES = ("from_lat", "from_lon", "to_lat", "to_lon")
 
 
 class Trips(NamedTuple):
-    """The user's rows. A bad one has NaN ends, weighs 0 and has its reason in `problems`."""
+    """The user's rows. A bad one has NaN ends and its reason in `problems`. A bad weight is 0."""
 
     table: pd.DataFrame
     origins: Array
@@ -88,7 +88,7 @@ def read_trips(source: Source, *, columns: Columns = None, crs: Any = None) -> T
         problems = np.where(graver.astype(bool), graver, problems)
     bad = problems.astype(bool)
     origins[bad] = destinations[bad] = np.nan
-    weights[bad] = 0
+    weights[~(weights > 0)] = 0
     return Trips(table, origins, destinations, weights, problems)
 
 

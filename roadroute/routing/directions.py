@@ -42,7 +42,7 @@ def steps_of(network: Network, passes: Array, arrival: str | None) -> list[Step]
     (lon, lat), (next_lon, next_lat) = lines[0].coords[:2]
     bearing = np.degrees(np.arctan2((next_lon - lon) * np.cos(np.radians(lat)), next_lat - lat))
     name = network.names[edges[0] >> 1]
-    starts = [(0, _naming(f"Head {_COMPASS[round(bearing / 45) % 8]}", "on", name), name)]
+    starts = [(0, _naming(f"Head {compass_point(bearing)}", "on", name), name)]
     position = 1
     while position < len(edges):
         last, instruction = position, None
@@ -75,12 +75,16 @@ def _naming(instruction: str, preposition: str, name: str | None) -> str:
     return f"{instruction} {preposition} {name}" if name else instruction
 
 
-def _choices(network: Network, edge: int) -> list[int]:
-    """The edges on from the end of this one, other than back."""
-    layout = network.core.turns.layout
+def compass_point(bearing: float) -> str:
+    return _COMPASS[round(bearing / 45) % 8]
+
+
+def choices_after(network: Network, edge: int, against: bool = False) -> list[int]:
+    """The edges on from the end of this one, other than back, that are open (or open `against`)."""
+    layout, access = network.core.turns.layout, network.core.roads.access
     start, stop = layout.leaving_first[layout.junction[edge ^ 1] :][:2]
     onward = layout.leaving[start:stop].tolist()
-    return [e for e in onward if e != edge ^ 1 and network.core.roads.access[e] != CLOSED]
+    return [e for e in onward if e != edge ^ 1 and access[e ^ against] != CLOSED]
 
 
 def _roundabout(network: Network, edges: list[int]) -> str:
@@ -91,7 +95,7 @@ def _roundabout(network: Network, edges: list[int]) -> str:
         return "Leave the roundabout"
     number = (
         sum(
-            any(not _is_on(network, choice, ROUNDABOUT) for choice in _choices(network, edge))
+            any(not _is_on(network, choice, ROUNDABOUT) for choice in choices_after(network, edge))
             for edge in edges[1:-2]
         )
         + 1
@@ -110,7 +114,7 @@ def _manoeuvre(network: Network, before: int, after: int, current_name: str | No
     if _is_on(network, before, ROUNDABOUT):
         return "Leave the roundabout"
     angle = float(turn_angle(roads, before, after))
-    side, others = "right" if angle > 0 else "left", set(_choices(network, before)) - {after}
+    side, others = "right" if angle > 0 else "left", set(choices_after(network, before)) - {after}
     if others and abs(angle) > TURN_DEGREES:
         return f"Turn sharp {side}" if abs(angle) > 135 else f"Turn {side}"
     is_slip = _is_on(network, after, LINK) and not _is_on(network, before, LINK)

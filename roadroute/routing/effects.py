@@ -1,5 +1,6 @@
 """What a scenario does to one network: stretches closed or slowed, turns banned, edges opened."""
 
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -100,7 +101,8 @@ def closed_stretches(effects: list[Effect]) -> Stretches:
 
 def edited_prices(network: Network, prices: Prices, effects: list[Effect]) -> Prices:
     """`network` is the `edited_network`. Where edits overlap, the slowest holds."""
-    closed = Stretches.joined([closed_stretches(effects), _rest_of_edges(_opened(effects))])
+    opened = _opened(effects)
+    closed = Stretches.joined([closed_stretches(effects), opened.rest_of(np.unique(opened.edge))])
     slowed = [effect for effect in effects if effect.edit.action == "slow"]
     edge, start, stop = Stretches.joined([closed, *(effect.stretches for effect in slowed)])
     paces = [_pace_ms(network, effect) for effect in slowed]
@@ -131,13 +133,20 @@ def edited_prices(network: Network, prices: Prices, effects: list[Effect]) -> Pr
     )
 
 
-def _rest_of_edges(stretches: Stretches) -> Stretches:
-    """What these sorted stretches leave of their edges."""
-    edge, start, stop = stretches
-    is_first, is_last = np.diff(edge, prepend=-1) > 0, np.diff(edge, append=-1) != 0
-    before = Stretches(edge, np.where(is_first, 0, np.roll(stop, 1)), start)
-    after = Stretches(edge, stop, np.ones(len(edge)))
-    return Stretches.joined([before.take(start > 0), after.take(is_last & (stop < 1))])
+def only_harms(network: Network, effects: list[Effect]) -> list[Effect]:
+    """The effects on the unedited network, less whatever could make a trip quicker."""
+    kept = []
+    for number, edit, stretches in effects:
+        if edit.action == "reverse":
+            edit, stretches = replace(edit, action="close"), stretches.opposite()
+        is_kept = network.core.roads.access[stretches.edge] != NO_ACCESS
+        if edit.action == "slow":
+            usual_ms = network.prices.edges[stretches.edge, columns.TIME_MS]
+            is_kept &= _pace_ms(network, Effect(number, edit, stretches)) >= usual_ms
+        elif edit.action == "ban_turn":
+            is_kept &= is_kept.all()
+        kept.append(Effect(number, edit, stretches.take(is_kept)))
+    return kept
 
 
 def _pace_ms(network: Network, effect: Effect) -> Array:

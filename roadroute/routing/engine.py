@@ -57,7 +57,7 @@ class Engine:
         prices, self.weight = costs.without_negative_weights(network, prices)
         self.roads = Roads(network.core.turns.layout, network.core.turns.graph, prices)
         self.scratch = network.kept("scratch", lambda: Scratch(network))
-        self._floor = floor if floor and (self.weight >= floor.weight).all() else None
+        self.floor = floor if floor and (self.weight >= floor.weight).all() else None
 
     @cached_property
     def weight_by_slot(self) -> Array:
@@ -71,14 +71,14 @@ class Engine:
     def straight_line(self) -> Bounds:
         if self.roads.prices.bias:
             return Bounds()
-        if self._floor:
-            return self._floor.straight_line
+        if self.floor:
+            return self.floor.straight_line
         return straight_line(self.roads.graph, self.weight_by_slot, self.network.vertex_xy)
 
     @cached_property
     def with_landmarks(self) -> Bounds:
-        if self._floor:
-            return self._floor.with_landmarks
+        if self.floor:
+            return self.floor.with_landmarks
         network = self.network
         is_usual = self.roads.prices is network.prices
         table = network.landmarks if is_usual else network.landmarks_under(self.weight)

@@ -51,16 +51,10 @@ def isochrones(
     if not len(is_usable):
         raise RoadrouteError("There are no points to start from: give at least one.")
     status, reason = "ok", None
-    if not is_usable.all():
-        failed = places.report[~is_usable]
-        if is_usable.any():
-            rows = ", ".join(map(str, places.places.ids[~is_usable][:20]))
-            notice = (
-                f"{len(failed):,} of the points were left out ({rows}). {failed.reason.iloc[0]}"
-            )
-            warnings.warn(notice, RoadrouteWarning, stacklevel=3)
-        else:
-            status, reason = failed.status.iloc[0], failed.reason.iloc[0]
+    if not is_usable.any():
+        status, reason = places.report[["status", "reason"]].iloc[0]
+    elif not is_usable.all():
+        warnings.warn(places.left_out_notice("points"), RoadrouteWarning, stacklevel=3)
 
     reached = passes_by_limit(engine, places.snaps[is_usable], limits, _SIDES[direction])
     if kind == "roads":

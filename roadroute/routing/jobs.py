@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from roadroute.errors import RoadrouteError
@@ -42,6 +42,18 @@ class Job:
         if self.threads is not None and self.threads < 1:
             raise RoadrouteError(f"threads is {self.threads}: give 1 or more.")
         return self.threads or os.cpu_count() or 1
+
+    def quiet(self) -> "Job":
+        return replace(self, progress=False)
+
+    def part(self, number: int, count: int) -> "Job":
+        """One of several jobs in a row, whose progress is reported as that of the whole."""
+        whole = self.progress
+        if not callable(whole):
+            return self
+        return replace(
+            self, progress=lambda done, total: whole(number * total + done, count * total)
+        )
 
     def run(
         self, engine: Engine, work: Callable[..., Result], chunks: Sequence[tuple[Any, ...]]

@@ -88,7 +88,12 @@ def ends_of(engine: Engine, origin: Array, destination: Array, for_label: bool =
 
 
 def find_leg(
-    engine: Engine, origin: Array, destination: Array, method: Method, first_edge: int | None = None
+    engine: Engine,
+    origin: Array,
+    destination: Array,
+    method: Method,
+    first_edge: int | None = None,
+    timed_by: Engine | None = None,
 ) -> Leg:
     layout, _, prices = engine.roads
     if status := trips.end_status(layout, prices, origin, destination):
@@ -106,7 +111,7 @@ def find_leg(
         return _partial_leg(engine, origin, destination, found)
     if found.cost >= INFINITE:
         return Leg(NO_ROUTE, settled=found.settled, max_queue=found.max_queue)
-    leg = leg_along(engine, origin, destination, ends, found.path)
+    leg = leg_along(timed_by or engine, origin, destination, ends, found.path)
     return Leg(
         OK if found.is_complete else OUT_OF_BUDGET, *leg[1:4], found.settled, found.max_queue
     )

@@ -39,6 +39,12 @@ class Stretches(NamedTuple):
         is_back = self.edge & 1 == 1
         return Stretches.joined([self.take(~is_back), self.take(is_back).opposite()])
 
+    def rest_of(self, edges: Array) -> "Stretches":
+        """What these stretches leave of some edges."""
+        tips = [Stretches(edges, *np.full((2, len(edges)), tip)) for tip in (0.0, 1.0)]
+        edge, start, stop = Stretches.joined([self.take(np.isin(self.edge, edges)), *tips]).merged()
+        return Stretches(edge[1:], stop[:-1], start[1:]).take(edge[1:] == edge[:-1])
+
     def merged(self, gap: Array | float = 1e-9) -> "Stretches":
         """Join the stretches of an edge that overlap, or whose gap is at most this fraction."""
         if not len(self.edge):

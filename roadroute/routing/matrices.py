@@ -59,6 +59,15 @@ class SnappedPlaces:
         }
         return with_results(self.places.table, results)
 
+    def left_out_notice(self, noun: str) -> str:
+        """A sentence that names the places which cannot be used."""
+        rows = np.flatnonzero(self.codes)
+        ids, reason = (
+            ", ".join(map(str, self.places.ids[rows[:20]])),
+            self.report["reason"].iloc[rows[0]],
+        )
+        return f"{len(rows):,} of the {noun} were left out ({ids}). {reason}"
+
 
 class Matrix:
     """Free-flow figures by origin (rows) and destination (columns).
