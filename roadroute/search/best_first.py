@@ -15,7 +15,7 @@ import numpy as np
 from roadroute.arrays import Array
 from roadroute.search import heap
 from roadroute.search.bounds import COLUMNS, FAR, Bounds, aim, estimate
-from roadroute.search.cost import BELOW_LEVEL, INFINITE, SHIFT
+from roadroute.search.cost import BELOW_LEVEL, INFINITE
 from roadroute.search.graph import BACKWARD, FORWARD, NONE, Adjacency, seeds_of
 from roadroute.search.jit import inlined, lean_kernel, step, u32, u64
 
@@ -97,7 +97,7 @@ def shortest_path(
     while not is_complete:
         settled = int(min(settled + batch, max_settled))
         is_complete = _advance(graph, weight, space, bounds, plan, settled)
-        if settled == max_settled or time.perf_counter() > deadline:
+        if settled + 1 > max_settled or time.perf_counter() > deadline:
             break
     settled, max_queue, best, meeting = space.state[_SETTLED:].tolist()
     return Found(best, path_through(space, meeting), settled, max_queue, is_complete)
@@ -148,11 +148,11 @@ def _trace(cost: Array, parent: Array, vertex: int, path: Array) -> int:
 def _potential(bounds: Bounds, goal: Array, plan: Plan, side: int, vertex: int) -> int:
     ahead = estimate(bounds, goal[BACKWARD], 1, vertex)
     if plan.both_ways:
-        half = (ahead - estimate(bounds, goal[FORWARD], -1, vertex)) << (SHIFT - 1)
+        half = (ahead - estimate(bounds, goal[FORWARD], -1, vertex)) << (bounds.shift - 1)
         return half if side == FORWARD else -half
     if plan.epsilon != 1:
         ahead = int(min(ahead * plan.epsilon, FAR))
-    return ahead << SHIFT
+    return ahead << bounds.shift
 
 
 @step

@@ -19,7 +19,7 @@ NO_LANDMARKS = frozen(np.empty((0, COLUMNS), np.int32))
 
 
 class Bounds(NamedTuple):
-    """What a search may estimate from, in units of the primary cost. The default is nothing.
+    """What a search may estimate from, in units of `1 << shift`. The default is nothing.
 
     No arc costs less than `pace` times the distance between its ends' `xy`. `landmarks[v]` holds,
     for each landmark, the cost to it and the negated cost from it, both capped at `FAR`. Either
@@ -30,6 +30,7 @@ class Bounds(NamedTuple):
     pace: float = 0.0
     norm: int = EUCLIDEAN
     landmarks: Array = NO_LANDMARKS
+    shift: int = SHIFT
 
 
 def straight_line(graph: Adjacency, weight: Array, xy: Array, norm: int = EUCLIDEAN) -> Bounds:
@@ -72,13 +73,13 @@ def aim(bounds: Bounds, seeds: Array, floor: int, sign: int, goal: Array) -> Non
     goal[:] = FAR
     goal[COLUMNS] = centre = u32(seeds[0, 0])
     for row in range(len(seeds)):
-        vertex, extra = u32(seeds[row, 0]), min((seeds[row, 1] - floor) >> SHIFT, FAR)
+        vertex, extra = u32(seeds[row, 0]), min((seeds[row, 1] - floor) >> bounds.shift, FAR)
         if len(bounds.landmarks):
             for k in range(COLUMNS):
                 goal[k] = min(goal[k], extra - sign * bounds.landmarks[vertex, k])
         if bounds.pace:
             away = min(bounds.pace * _distance(bounds.xy, bounds.norm, vertex, centre), FAR)
-            goal[COLUMNS + 1] = min(goal[COLUMNS + 1], extra - int(away) - 1)
+            goal[COLUMNS + 1] = min(goal[COLUMNS + 1], extra - int(np.ceil(away)))
 
 
 @inlined
@@ -92,5 +93,6 @@ def estimate(bounds: Bounds, goal: Array, sign: int, vertex: int) -> int:
         best = i64(most)
     if bounds.pace:
         away = bounds.pace * _distance(bounds.xy, bounds.norm, vertex, u32(goal[COLUMNS]))
-        best = max(best, int(min(away, FAR)) + goal[COLUMNS + 1])
+        # Rounded up, it is exact across an open grid, where A* can then follow one path of many.
+        best = max(best, int(np.ceil(min(away, FAR))) + goal[COLUMNS + 1])
     return best

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from roadroute.arrays import Array, frozen, owners
+from roadroute.errors import LimitError
 from roadroute.search.graph import FORWARD, NONE, Adjacency
 from roadroute.search.jit import i64, lean_kernel, step, u32
 
@@ -40,7 +41,7 @@ class Hierarchy(NamedTuple):
         return int(self.depth.max()) + 1
 
 
-def contract(graph: Adjacency, importance: Array, kin: Array) -> Hierarchy:
+def contract(graph: Adjacency, importance: Array, kin: Array, max_height: int = 1 << 16) -> Hierarchy:
     """Contract the vertices from least to most important. The graph has no parallel arcs.
 
     `kin` is rows of (group, vertex). Each group ends up on one branch of the tree, so that one
@@ -59,6 +60,11 @@ def contract(graph: Adjacency, importance: Array, kin: Array) -> Hierarchy:
     tree = np.full((5, count), NONE, np.uint32)
     _grow_tree(links, tree)
     postorder, parent, depth, subtree_start = tree[:4]
+    if depth.max() >= max_height:
+        raise LimitError(
+            f"The graph is too tightly knit for a hierarchy, which would be {depth.max() + 1:,} "
+            f"nodes high (the limit is {max_height:,}): use the algorithm alt."
+        )
     rank = postorder[position]
 
     rows = 2 * np.minimum(rank[tail], rank[head]) + (rank[head] < rank[tail])

@@ -20,9 +20,15 @@ def potentials(graph: Adjacency, weight: Array) -> Array:
     Then `weight + potential[tail] - potential[head]` is never negative. Arcs that weigh
     `INFINITE` or more are left out.
     """
+    potential = np.zeros(graph.vertex_count, np.int64)
+    bellman_ford(graph, weight, potential)
+    return potential
+
+
+def bellman_ford(graph: Adjacency, weight: Array, potential: Array) -> Array:
+    """Lower `potential`, `INFINITE` where no path starts, to the least costs. Returns parents."""
     count = graph.vertex_count
-    potential, parent = np.zeros(count, np.int64), np.full(count, NONE, np.uint32)
-    is_waiting = np.ones(count, np.bool_)
+    parent, is_waiting = np.full(count, NONE, np.uint32), potential < INFINITE
     while is_waiting.any():
         _sweep(graph, weight, potential, parent, is_waiting)
         # A cycle of parents is always negative, and every negative cycle makes one in the end.
@@ -32,7 +38,7 @@ def potentials(graph: Adjacency, weight: Array) -> Array:
             while parent[cycle[-1]] != start:
                 cycle.append(int(parent[cycle[-1]]))
             raise NegativeCycle(cycle[::-1])
-    return potential
+    return parent
 
 
 @lean_kernel
