@@ -45,7 +45,7 @@ class Junctions:
 
     def after(self, edge: int) -> list[int]:
         end = self.roads.junction[edge ^ 1]
-        return self._edges_by_start[self._first[end] : self._first[end + 1]].tolist()
+        return list(map(int, self._edges_by_start[self._first[end] : self._first[end + 1]]))
 
 
 def banned_sequences(

@@ -41,7 +41,9 @@ class Hierarchy(NamedTuple):
         return int(self.depth.max()) + 1
 
 
-def contract(graph: Adjacency, importance: Array, kin: Array, max_height: int = 1 << 16) -> Hierarchy:
+def contract(
+    graph: Adjacency, importance: Array, kin: Array, max_height: int = 1 << 16
+) -> Hierarchy:
     """Contract the vertices from least to most important. The graph has no parallel arcs.
 
     `kin` is rows of (group, vertex). Each group ends up on one branch of the tree, so that one

@@ -102,7 +102,7 @@ def cover_of(
     before_s, old = _nearest(usual, places.snaps, snaps, direction)
     after_s, new = _nearest(router.engine, places.snaps, snaps, direction, old)
     was_covered, is_covered = before_s <= 60 * minutes, after_s <= 60 * minutes
-    counted = (
+    counted: tuple[Any, ...] = (
         True,
         was_covered,
         is_covered,

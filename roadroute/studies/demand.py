@@ -130,7 +130,8 @@ class Demand:
                 return _between_zones(read, sites, snaps, *given)
             _refuse_too_many(len(snaps) ** 2)
             by_pair = trips_per_person * _gravity(network, read, sites, snaps, 60 * decay_minutes)
-            return _between_zones(read, sites, snaps, *np.nonzero(by_pair), by_pair[by_pair > 0])
+            start, end = np.nonzero(by_pair)
+            return _between_zones(read, sites, snaps, start, end, by_pair[start, end])
 
         return cls(
             "zones" if trips is not None else "gravity", description, place, read, (zones, trips)
@@ -144,7 +145,7 @@ class Demand:
         _refuse_too_many(points**2)
 
         def place(network: Network) -> Placed:
-            lon_lat, length_m = frontages(network)
+            lon_lat, length_m, _ = frontages(network)
             lat_lon = lon_lat[
                 spread(length_m, points, np.random.default_rng(seed).random(points)), ::-1
             ]

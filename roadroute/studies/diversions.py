@@ -84,7 +84,11 @@ def _closed_chains(network: Network, effects: list[Effect]) -> Iterator[list[int
     onward = {}
     for edge in closed:
         after = _straight_on(network, edge)
-        if after in closed and _straight_on(network, after, backwards=True) == edge:
+        if (
+            after is not None
+            and after in closed
+            and _straight_on(network, after, backwards=True) == edge
+        ):
             onward[edge] = after
     for start in sorted(closed - set(onward.values())):
         chain = [start]

@@ -161,7 +161,7 @@ class Findings:
 
     @cached_property
     def top_streets(self) -> pd.DataFrame:
-        """Streets that gain traffic, by added vehicle-km, each at its road that gains most."""
+        """Streets that gain traffic, worst first, each at its road that gains most."""
         gains = self.changed_roads[self.changed_roads["flow_change"] > 0]
         street = gains["name"].fillna("Unnamed road " + gains["way_id"].astype(str))
         gains = pd.DataFrame(gains).assign(
@@ -180,9 +180,7 @@ class Findings:
             "added_km",
             "residential_gain",
         ]
-        return self.demand.label(
-            worst[columns].sort_values("added_km", ascending=False, ignore_index=True)
-        )
+        return self.demand.label(worst[columns].reset_index(drop=True))
 
     @cached_property
     def zones(self) -> gpd.GeoDataFrame:

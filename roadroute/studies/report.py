@@ -32,7 +32,7 @@ def traffic_map(findings: Findings, *, tiles: bool) -> folium.Map:
     ]
     title = "Wider lines: more " + "synthetic " * (findings.demand.kind == "synthetic") + "trips"
     return _map(
-        findings.router.network, parts, [roads[size >= size.max() / 8], edited], title, tiles
+        findings.router.network, parts, [roads[size >= size.max() / 4], edited], title, tiles
     )
 
 

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from roadroute.arrays import Array, group_offsets, owners
+from roadroute.arrays import Array, offsets, owners
 from roadroute.files.inputs import Zones
+from roadroute.network.building import part_lengths_m
 from roadroute.network.frames import WGS84
 from roadroute.network.network import Network
 from roadroute.network.roads import LINK, MOTORWAY
@@ -27,8 +28,8 @@ class Sites(NamedTuple):
         return owners(self.first)
 
 
-def frontages(network: Network) -> tuple[Array, Array]:
-    """The middle (lon, lat) and the length of each segment of road that could have an address.
+def frontages(network: Network) -> tuple[Array, Array, Array]:
+    """The middle (lon, lat), length and connected part of each segment that could have an address.
 
     They come in an order that keeps neighbours together.
     """
@@ -38,7 +39,11 @@ def frontages(network: Network) -> tuple[Array, Array]:
     point, road = tree.segments[has_addresses[tree.segments[:, 1]] | ~has_addresses.any()].T
     shapes = roads.shapes
     length_m = (shapes.fraction[point + 1] - shapes.fraction[point]) * shapes.length_m[road]
-    return (shapes.lon_lat[point] + shapes.lon_lat[point + 1]) / 2, length_m + 1e-9
+    return (
+        (shapes.lon_lat[point] + shapes.lon_lat[point + 1]) / 2,
+        length_m + 1e-9,
+        part_lengths_m(roads, network.core.turns)[0][road],
+    )
 
 
 def spread(length_m: Array, count: int, offset: Array | float = 0.5) -> Array:
@@ -48,27 +53,25 @@ def spread(length_m: Array, count: int, offset: Array | float = 0.5) -> Array:
 
 
 def zone_sites(network: Network, zones: Zones, per_zone: int) -> Sites:
-    """Several points on roads inside each zone. A point, or a zone with no road, has one."""
-    lon_lat, length_m = frontages(network)
-    shapes = zones.table.geometry.to_numpy()
-    areas = shapely.make_valid(
-        np.where(shapely.get_dimensions(shapes) == 2, shapes, np.array(None))
-    )
-    zone = row = np.empty(0, np.int64)
-    if not shapely.is_missing(areas).all():
-        zone, row = shapely.STRtree(shapely.points(lon_lat)).query(areas, "intersects")
-    inside, middles = (
-        group_offsets(zone, len(shapes)),
-        shapely.get_coordinates(shapely.point_on_surface(shapes)),
-    )
+    """Several points on the roads inside each zone, on the connected part that has most of them.
+
+    A zone that is a point keeps it. One with no road inside gets its point nearest to a road.
+    """
+    lon_lat, length_m, part = frontages(network)
+    shapes = shapely.make_valid(zones.table.geometry.to_numpy())
+    is_area = shapely.get_dimensions(shapes) == 2
+    index = shapely.STRtree(shapely.points(lon_lat) if is_area.any() else [])
     chosen = []
-    for number in range(len(shapes)):
-        rows = np.sort(row[inside[number] : inside[number + 1]])
-        chosen.append(
-            lon_lat[rows[spread(length_m[rows], per_zone)]] if len(rows) else middles[[number]]
-        )
-    first = np.cumsum([0, *map(len, chosen)])
-    return Sites(np.concatenate([np.empty((0, 2)), *chosen])[:, ::-1], first)
+    for shape, has_area in zip(shapes, is_area, strict=True):
+        if not has_area:
+            chosen.append(shapely.get_coordinates(shape.representative_point()))
+        elif len(rows := np.sort(index.query(shape, "intersects"))):
+            rows = rows[part[rows] == np.bincount(part[rows], length_m[rows]).argmax()]
+            chosen.append(lon_lat[rows[spread(length_m[rows], per_zone)]])
+        else:
+            gap = shapely.shortest_line(shape, index.geometries[index.nearest(shape)])
+            chosen.append(shapely.get_coordinates(gap)[:1])
+    return Sites(np.concatenate(chosen)[:, ::-1], offsets(np.array([len(c) for c in chosen])))
 
 
 def zone_layer(zones: Zones, results: Mapping[str, Any]) -> gpd.GeoDataFrame:
