@@ -1,4 +1,4 @@
-"""The columns of a line layer, read as OSM tags and way ids."""
+"""The columns of a table of roads, read as OSM tags and way ids."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,12 +9,9 @@ import pandas as pd
 from roadroute.arrays import Array, offsets
 from roadroute.errors import RoadrouteError
 from roadroute.osm.tags import Tags
-from roadroute.osm.values import road_class, texts_of, whole_number
+from roadroute.osm.values import ACCESS_KEYS, road_class, strictest_access, texts_of, whole_number
 
-YES_NO_KEYS = {
-    "access", "area", "bicycle", "bridge", "foot", "motor_vehicle", "motorcar", "motorroad",
-    "toll", "tunnel", "vehicle",
-}  # fmt: skip
+YES_NO_KEYS = ACCESS_KEYS | {"area", "bridge", "motorroad", "toll", "tunnel"}
 # A line with one of these and no class is something other than a road.
 OTHER_FEATURES = {"aerialway", "barrier", "man_made", "railway", "route", "waterway"}
 KEYS = YES_NO_KEYS | OTHER_FEATURES | {
@@ -95,8 +92,8 @@ def _tag_value(key: str, texts: list[str]) -> str | None:
     if key == "oneway":
         return ONE_WAY[texts[0].lower()]
     if key in YES_NO_KEYS or key.startswith("oneway:"):
-        return ";".join(YES_NO.get(text.lower(), text.lower()) for text in texts)
-    return ";".join(texts)
+        texts = [YES_NO.get(text.lower(), text.lower()) for text in texts]
+    return strictest_access(texts) if key in ACCESS_KEYS else ";".join(texts)
 
 
 def _check_one_ways(distinct: list[list[str]], column: str, name: str, is_geofabrik: bool) -> None:

@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-HIGHWAYS = frozenset({
+# From the greatest road to the least.
+HIGHWAYS = (
     "motorway", "motorway_link", "trunk", "trunk_link", "primary", "primary_link", "secondary",
     "secondary_link", "tertiary", "tertiary_link", "unclassified", "residential", "living_street",
     "service", "road", "track", "busway", "bus_guideway", "pedestrian", "footway", "cycleway",
     "bridleway", "path", "steps", "corridor", "platform", "elevator", "escape", "raceway",
     "via_ferrata", "construction", "proposed", "planned", "abandoned", "disused", "razed", "no",
     "rest_area", "services", "bus_stop", "emergency_bay",
-})  # fmt: skip
+)  # fmt: skip
+ACCESS_KEYS = {"access", "bicycle", "foot", "motor_vehicle", "motorcar", "vehicle"}
+RESTRICTED_ACCESS = ("no", "private", "customers", "delivery", "destination")
 
 
 def texts_of(cell: Any) -> list[str]:
@@ -37,9 +40,14 @@ def texts_of(cell: Any) -> list[str]:
 
 
 def road_class(texts: list[str]) -> str:
-    """The first of these that is a `highway` value, or else OSM's word for an unknown class."""
-    classes = (text.lower().replace(" ", "_").partition("_grade")[0] for text in texts)
-    return next((name for name in classes if name in HIGHWAYS), "road")
+    """The least `highway` value among these, or else OSM's word for an unknown class."""
+    classes = {text.lower().replace(" ", "_").partition("_grade")[0] for text in texts}
+    return next((name for name in reversed(HIGHWAYS) if name in classes), "road")
+
+
+def strictest_access(texts: list[str]) -> str:
+    """A line merged from several ways is only as open as the strictest of them."""
+    return next((value for value in RESTRICTED_ACCESS if value in texts), texts[0])
 
 
 def whole_number(text: str) -> int | None:
