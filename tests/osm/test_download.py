@@ -3,10 +3,12 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+import numpy as np
 import osmnx
 import pytest
 import shapely
 
+import roadroute as rr
 from roadroute.errors import DownloadError, LimitError, RoadrouteError
 from roadroute.folders import DATA
 from roadroute.osm import areas, servers
@@ -269,3 +271,14 @@ def test_a_bad_area_is_refused_before_any_request(server, area, error, cause):
     with pytest.raises(error, match=cause):
         download_roads(area)
     assert not server.requests
+
+
+def test_a_download_routes_as_the_extract_does(serve, helsinki):
+    serve(helsinki)
+    downloaded, loaded = rr.download(CENTRE), rr.load(HELSINKI)
+    assert downloaded.roads.equals(loaded.roads)
+    routers = rr.Router(downloaded), rr.Router(loaded)
+    trips = np.random.default_rng(0).uniform(CENTRE[1::-1], CENTRE[:1:-1], (50, 2, 2)).tolist()
+    pairs = [[router.route(tuple(a), tuple(b)) for router in routers] for a, b in trips]
+    assert sum(one.status == "ok" for one, _ in pairs) > 25
+    assert all((a.duration_s, a.geometry) == (b.duration_s, b.geometry) for a, b in pairs)
