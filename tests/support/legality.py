@@ -197,7 +197,13 @@ class Checker:
                     nodes = self.nodes[way]
                     path += nodes[1:] if nodes[0] == path[-1] else nodes[-2::-1]
                 joined = not left and not via_nodes if via_ways else via_nodes == [junction]
-                if joined and all(path[-1] in ends(way) for way in targets):
+                # An only_ turn into a road that no car may enter is a mapping error.
+                enterable = rule == "no" or any(
+                    step.tail == path[-1] and not way_fault(self.tags[way], step.forward)
+                    for way in targets
+                    for step in self.steps[way]
+                )
+                if joined and enterable and all(path[-1] in ends(way) for way in targets):
                     self.turns[source, junction].append((relation, rule, path[1:], source, targets))
 
     def _banned_turns(self, steps):
