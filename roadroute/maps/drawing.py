@@ -1,7 +1,6 @@
 """The Folium layer behind everything drawn: a call to one function of `layers.js`."""
 
 import base64
-import hashlib
 from typing import Any
 
 import numpy as np
@@ -32,16 +31,12 @@ class Drawing(Layer):  # type: ignore[misc]
 
     def __init__(self, kind: str, **options: Any) -> None:
         super().__init__(control=False)
-        self.kind = kind
-        self.options = options
         as_json = orjson.dumps(options, option=orjson.OPT_SERIALIZE_NUMPY).replace(b"<", b"\\u003c")
-        self._call = f"roadroute.{kind}({as_json.decode()})"
-        # Named by its content, so that the app can tell that a layer has not changed.
-        self._id = hashlib.blake2b(self._call.encode(), digest_size=16).hexdigest()
+        self.call = f"roadroute.{kind}({as_json.decode()})"
 
     def render(self, **kwargs: Any) -> None:
         name = self.get_name()
-        script = f"var {name} = {self._call}.addTo({self._parent.get_name()});"
+        script = f"var {name} = {self.call}.addTo({self._parent.get_name()});"
         self.get_root().script.add_child(Verbatim(script), name=name)
 
 
@@ -52,6 +47,8 @@ class _Group(MacroElement):  # type: ignore[misc]
 
 def layer_script(layer: Layer) -> str:
     """JavaScript that adds any Folium layer to the Leaflet layer group called `group`."""
+    if isinstance(layer, Drawing):  # the same text each time, and no template to compile
+        return f"{layer.call}.addTo(group);"
     figure = Figure()
     group = _Group().add_to(figure)
     group.add_child(layer).render()

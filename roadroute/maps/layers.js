@@ -82,13 +82,23 @@ window.roadroute = (() => {
     // One tooltip serves the whole group: binding one to each shape is slow.
     const tooltip = L.tooltip({ direction: "top", offset: [0, -8] });
     group.on("mouseout remove", () => tooltip.remove());
-    group.on("mouseover mousemove", ({ propagatedFrom: shape, latlng }) => {
-      const text = tooltips?.[shape.options.item];
-      if (text) tooltip.setLatLng(latlng).setContent(element("", text)).addTo(shape._map);
+    group.on("mouseover mousemove", (event) => {
+      const text = tooltips?.[itemAt(group, event)];
+      if (text) tooltip.setLatLng(event.latlng).setContent(element("", text)).addTo(group._map);
+      else tooltip.remove();
     });
-    return group.on("click", ({ propagatedFrom: shape, originalEvent }) => {
-      if (name) originalEvent.picked = { layer: name, item: shape.options.item };
+    return group.on("click", (event) => {
+      if (name) event.originalEvent.picked = { layer: name, item: itemAt(group, event) };
     });
+  }
+
+  // Of the lines near the pointer Leaflet reports the topmost, but the nearest is the one meant.
+  function itemAt(group, { propagatedFrom: topmost, layerPoint }) {
+    if (!topmost.closestLayerPoint || topmost instanceof L.Polygon) return topmost.options.item;
+    const near = L.latLngBounds([[-12, -12], [12, 12]].map((by) => group._map.layerPointToLatLng(layerPoint.add(by))));
+    const gap = (line) => line.closestLayerPoint(layerPoint)?.distance ?? Infinity;
+    const candidates = group.getLayers().filter((line) => near.intersects(line.getBounds()));
+    return candidates.reduce((best, line) => (gap(line) < gap(best) ? line : best), topmost).options.item;
   }
 
   function lines(options) {

@@ -73,7 +73,8 @@ def edit_layers(edited_roads: Any, outlines: Sequence[Any] = ()) -> list[Drawing
     shapes = edited_roads.geometry.to_numpy()
     # A barrier has no length, and a lone short stretch would vanish when zoomed out.
     is_alone = ~edited_roads["edit"].duplicated(keep=False).to_numpy()
-    marks = np.where(is_alone, shapely.centroid(shapes), None)
+    marks = shapely.centroid(shapes)
+    marks[~is_alone] = None
     is_line = is_alone & (shapely.length(shapes) > 0)
     marks[is_line] = shapely.line_interpolate_point(shapes[is_line], 0.5, normalized=True)
     return [

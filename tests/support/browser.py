@@ -46,18 +46,20 @@ def running_app(network=None, *, prelude="", **environment):
     code += f"serve({network!r}, port={port}, open_browser=False)"
     server = subprocess.Popen([sys.executable, "-c", code], cwd=ROOT, env=os.environ | environment)
     try:
-        while not is_listening(port):
-            assert server.poll() is None, "the app stopped before it served"
-            time.sleep(0.1)
+        wait_until_listening(port, server)
         yield f"http://127.0.0.1:{port}/"
     finally:
         server.kill()
         server.wait()
 
 
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+def wait_until_listening(port, server):
+    while server.poll() is None:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.1)
+    pytest.fail("the app stopped before it served")
 
 
 class Visitor:
@@ -120,6 +122,13 @@ class Visitor:
     def type(self, label, text):
         self.page.get_by_label(label, exact=True).fill(text)
         self.page.keyboard.press("Enter")
+
+    def upload(self, name, content):
+        """Give a file to the uploader that opened last."""
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        with self.page.expect_response("**/upload_file/**"):
+            self.page.locator("input[type=file]").last.set_input_files(file)
+        return self
 
     def download(self, label):
         with self.page.expect_download() as download:

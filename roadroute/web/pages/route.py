@@ -1,0 +1,206 @@
+"""The Route page: one trip, and what the road changes do to it."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import orjson
+import streamlit as st
+
+import roadroute as rr
+from roadroute.maps import palette
+from roadroute.maps.drawing import Drawing
+from roadroute.maps.layers import Key, legend, lines
+from roadroute.maps.routes import route_line, snap_layers, stop_letter, stop_pins
+from roadroute.web.map_view import map_events, show_map, toolbar
+from roadroute.web.scenario_panel import (
+    CLOSING_HINT,
+    close_or_reopen,
+    scenario_keys,
+    scenario_layers,
+    scenario_panel,
+)
+from roadroute.web.trip import COSTS
+from roadroute.web.trip_panel import STOPS, next_step, place_stop, trip_panel
+from roadroute.web.units import distance, duration, sign
+from roadroute.web.visit import Visit
+from roadroute.web.widgets import bound, row, rows, say, tag
+
+MODES = {"route": ":material/location_on: Set route", "close": ":material/block: Close roads"}
+ALTERNATIVES = "alternatives"
+FAR_FROM_ROAD_M = 100
+
+
+class Answer(NamedTuple):
+    """The routes under the scenario, best first, and the route without it if it has edits."""
+
+    routes: list["rr.Route"]
+    before: "rr.Route | None"
+
+
+def show(visit: Visit) -> None:
+    """Handle the clicks, then draw the map and the panel."""
+    is_closing = st.session_state.get("mode") == "close"
+    for event in map_events():
+        if event.kind == "click" and is_closing:
+            close_or_reopen(visit, event)
+        elif event.layer == ALTERNATIVES and event.item is not None:
+            _choose(visit, event.item)
+        else:
+            place_stop(visit, event)
+
+    answer = Answer([], None)
+    with visit.reporting():
+        answer = visit.remember("answer", _question(visit), partial(_answer, visit))
+    chosen = min(visit.trip.chosen, max(len(answer.routes) - 1, 0))
+    show_map(visit, _layers(visit, answer, chosen))
+
+    with toolbar():
+        st.segmented_control(
+            "A click on the map",
+            list(MODES),
+            default="route",
+            format_func=MODES.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            key="mode",
+        )
+        say(CLOSING_HINT if is_closing else next_step(visit.trip), "hint")
+        if visit.notice:
+            say(visit.notice, "problem")
+            visit.notice = ""
+    with st.sidebar:
+        with st.container():
+            trip_panel(visit)
+        with st.container():
+            if answer.routes:
+                _result(visit, answer, chosen)
+        with st.container(key="scenario"):
+            scenario_panel(visit)
+
+
+def _question(visit: Visit) -> object:
+    return visit.city, visit.scenario, replace(visit.trip, chosen=0)
+
+
+def _choose(visit: Visit, alternative: int) -> None:
+    visit.trip = replace(visit.trip, chosen=alternative)
+
+
+def _answer(visit: Visit) -> Answer:
+    trip = visit.trip
+    if len(trip.points) < 2:
+        return Answer([], None)
+    origin, *via, destination = trip.points
+
+    def best(router: "rr.Router") -> "rr.Route":
+        return router.route(origin, destination, via=via, algorithm=trip.algorithm)
+
+    routes = [best(visit.router())]
+    if trip.alternatives and not via and routes[0].status == "ok":
+        routes = visit.router().alternatives(origin, destination)
+    return Answer(routes, best(visit.router(edited=False)) if visit.scenario.edits else None)
+
+
+def _layers(visit: Visit, answer: Answer, chosen: int) -> list[Drawing]:
+    layers, keys = [], []
+    route = answer.routes[chosen] if answer.routes else None
+    line = route.geometry if route else None
+    if line is not None:
+        keys.append(Key("Route", palette.ROUTE))
+    if len(answer.routes) > 1:
+        others = [None if other is route else other.geometry for other in answer.routes]
+        tooltips = [_figures(other, visit.units) for other in answer.routes]
+        style = {"casing": palette.CASING, "tooltips": tooltips, "name": ALTERNATIVES}
+        layers.append(lines(others, palette.ALTERNATIVE, 5, **style))
+        keys.append(Key("Alternative", palette.ALTERNATIVE))
+    if answer.before and answer.before.geometry not in (None, line):
+        layers.append(
+            lines([answer.before.geometry], palette.BEFORE, 5, dashed=True, casing=palette.CASING)
+        )
+        keys.append(Key("Route before the changes", palette.BEFORE, "dashed"))
+    if route and line is not None:
+        on_road = [snap.point for snap in route.snaps]
+        layers += [route_line(line), *snap_layers(visit.trip.points, on_road)]
+    layers += scenario_layers(visit)
+    layers.append(stop_pins([stop and stop.point for stop in visit.trip.stops], name=STOPS))
+    keys += scenario_keys(visit)
+    return [*layers, legend(keys)] if len(keys) > 1 else layers
+
+
+def _result(visit: Visit, answer: Answer, chosen: int) -> None:
+    route, units = answer.routes[chosen], visit.units
+    if route.duration_s is None or route.distance_m is None:
+        say(route.reason, "problem")
+        if answer.before and answer.before.status == "ok":
+            say(f"Before the road changes: {_figures(answer.before, units)}.")
+        return
+    kind = "Alternative" if chosen else COSTS[visit.trip.cost]
+    avoiding = f", avoiding {' and '.join(visit.trip.avoid)}" if visit.trip.avoid else ""
+    card = [
+        tag("span", duration(route.duration_s), "rr-figure"),
+        tag("span", distance(route.distance_m, units), "rr-beside"),
+        tag("div", _change(route, answer.before, units), "rr-change") if answer.before else "",
+        tag("div", f"{kind}{avoiding}. Free-flow time, with no traffic.", "rr-note"),
+        *(tag("div", note, "rr-note") for note in _far_stops(visit, route)),
+    ]
+    st.html(f'<div class="rr-card">{"".join(card)}</div>')
+    if len(answer.routes) > 1:
+        st.radio(
+            "Alternatives",
+            range(len(answer.routes)),
+            format_func=lambda i: f"Route {i + 1}: {_figures(answer.routes[i], units)}",
+            label_visibility="collapsed",
+            **bound("alternative", chosen, partial(_choose, visit)),
+        )
+    directions = st.expander("Directions", key="directions", on_change="rerun")
+    if directions.open:
+        with directions:
+            _directions(route, units)
+    with row():
+        save = partial(
+            st.download_button, on_click="ignore", icon=":material/download:", width="stretch"
+        )
+        save(
+            "GeoJSON",
+            lambda: orjson.dumps(route.to_geojson()),
+            "route.geojson",
+            "application/geo+json",
+        )
+        save("GPX", route.to_gpx, "route.gpx", "application/gpx+xml")
+
+
+def _figures(route: "rr.Route", units: str) -> str:
+    return f"{duration(route.duration_s or 0)}, {distance(route.distance_m or 0, units)}"
+
+
+def _change(route: "rr.Route", before: "rr.Route", units: str) -> str:
+    if before.duration_s is None or before.distance_m is None:
+        return "There was no route before the changes"
+    seconds = (route.duration_s or 0) - before.duration_s
+    metres = (route.distance_m or 0) - before.distance_m
+    if round(seconds) == round(metres) == 0:
+        return "The changes do not affect this trip"
+    return (
+        f"{sign(seconds)}{duration(abs(seconds))} and "
+        f"{sign(metres)}{distance(abs(metres), units)} with the changes"
+    )
+
+
+def _far_stops(visit: Visit, route: "rr.Route") -> list[str]:
+    letters = [stop_letter(position) for position, stop in enumerate(visit.trip.stops) if stop]
+    return [
+        f"{letter} is {distance(snap.distance_m, visit.units)} from the road, which is not counted."
+        for letter, snap in zip(letters, route.snaps, strict=True)
+        if snap.distance_m > FAR_FROM_ROAD_M
+    ]
+
+
+def _directions(route: "rr.Route", units: str) -> None:
+    rows(
+        (step.instruction, distance(step.distance_m, units) if step.distance_m else "")
+        for step in route.steps
+    )
+    say(
+        f"The search settled {route.stats.settled:,} vertices in {route.stats.seconds * 1e3:.1f} ms."
+    )

@@ -1,0 +1,116 @@
+"""The visitor's road changes: made on the map, listed, undone, saved and opened on any page."""
+
+import orjson
+import streamlit as st
+
+import roadroute as rr
+from roadroute import limits
+from roadroute.maps import palette
+from roadroute.maps.drawing import Drawing
+from roadroute.maps.layers import Key
+from roadroute.maps.routes import EDIT_NAMES, edit_layers
+from roadroute.routing.picking import toggle_road
+from roadroute.web.cities import as_file
+from roadroute.web.link import TOO_LONG, packed_scenario
+from roadroute.web.map_view import MapEvent
+from roadroute.web.visit import Visit
+from roadroute.web.widgets import row, say
+
+CLOSING_HINT = "Click a road to close it. Click it again to reopen it."
+REACH_PIXELS = 14
+MOST_LISTED = 8
+
+
+def close_or_reopen(visit: Visit, event: MapEvent) -> None:
+    """Toggle the road under a click."""
+    reach_m = REACH_PIXELS * event.metres_per_pixel
+    with visit.reporting():
+        scenario = toggle_road(visit.network, visit.scenario, event.point, reach_m)
+        if scenario == visit.scenario:
+            visit.notice = "There is no road there: click right on one."
+        visit.edit(scenario)
+
+
+def scenario_layers(visit: Visit) -> list[Drawing]:
+    """The roads that the scenario takes."""
+
+    def draw() -> list[Drawing]:
+        shapes = [edit.geometry for edit in visit.scenario.edits]
+        outlines = [shape for shape in shapes if shape is not None and shape.area]
+        return edit_layers(visit.router().edited_roads, outlines)
+
+    if not visit.scenario.edits:
+        return []
+    return visit.remember("scenario layers", (visit.city, visit.scenario), draw)
+
+
+def scenario_keys(visit: Visit) -> list[Key]:
+    """The legend's rows for `scenario_layers`."""
+    closes = {edit.action == "close" for edit in visit.scenario.edits}
+    keys = {True: Key("Closed", palette.CLOSED), False: Key("Changed", palette.CHANGED)}
+    return [key for is_closure, key in keys.items() if is_closure in closes]
+
+
+def scenario_panel(visit: Visit) -> None:
+    """List the scenario's edits, with the buttons that act on it."""
+    scenario = visit.scenario
+    with row():
+        say(f"Road changes ({len(scenario.edits)})" if scenario.edits else "Road changes", "title")
+        if len(visit.history) > 1:
+            st.button("Undo", icon=":material/undo:", type="tertiary", on_click=visit.undo)
+    if scenario.edits:
+        _edit_list(visit)
+    else:
+        say("None yet. Choose Close roads on the map to see what a closure costs.")
+    with row():
+        with st.popover("Open file", icon=":material/folder_open:", size="small"):
+            st.file_uploader(
+                "A saved scenario, or any layer of areas, lines or points to close",
+                key="scenario_file",
+                max_upload_size=limits.UPLOAD_MB,
+                on_change=lambda: _open_scenario(visit),
+            )
+        if scenario.edits:
+            st.download_button(
+                "Save",
+                lambda: orjson.dumps(scenario.to_geojson()),
+                "scenario.geojson",
+                "application/geo+json",
+                on_click="ignore",
+                icon=":material/download:",
+                size="small",
+            )
+            st.button("Remove all", size="small", on_click=lambda: visit.edit(rr.Scenario()))
+
+
+def _edit_list(visit: Visit) -> None:
+    scenario, router = visit.scenario, visit.router()
+    roads = router.edited_roads
+    edit_of_road, road_names = roads["edit"].to_numpy(), roads["name"].fillna("").to_numpy()
+    for index, edit in list(enumerate(scenario.edits))[-MOST_LISTED:]:
+        names = [name for name in dict.fromkeys(road_names[edit_of_road == index]) if name]
+        what = edit.label or ", ".join(names[:2]) + ("…" if names[2:] else "") or "unnamed road"
+        if index in router.unmatched:
+            what = f"{edit.label or 'edit'} (touches no road here)"
+        with row():
+            st.text(f"{EDIT_NAMES[edit.action]}: {what}", width="stretch")
+            st.button(
+                ":material/close:",
+                key=f"remove_edit_{index}",
+                help="Remove this change",
+                type="tertiary",
+                size="small",
+                on_click=lambda index=index: visit.edit(scenario.without(index)),
+            )
+    if len(scenario.edits) > MOST_LISTED:
+        say(f"These are the last {MOST_LISTED}. The map shows them all.")
+    if len(router.unmatched):
+        say(f"Changes that touch no road here, and do nothing: {len(router.unmatched)}.", "problem")
+    if packed_scenario(visit) == TOO_LONG:
+        say("These changes are too many for the page's link: save them to keep them.")
+
+
+def _open_scenario(visit: Visit) -> None:
+    if file := st.session_state["scenario_file"]:
+        with visit.reporting(), as_file(file.name, file.getvalue()) as path:
+            visit.edit(rr.Scenario.read(path))
