@@ -84,8 +84,8 @@ def _city_chooser(visit: Visit) -> None:
         if st.button("Open this file", type="primary", disabled=file is None) and file:
             _open(visit, lambda: uploaded_city(file.name, file.getvalue(), profile, columns))
     with sample_tab:
-        for name in SAMPLES:
-            if st.button(name.replace("-", " ").title(), width="stretch"):
+        for name, (title, _) in SAMPLES.items():
+            if st.button(title, width="stretch"):
                 _open(visit, lambda: sample_city(name).with_profile(profile))  # noqa: B023
 
 

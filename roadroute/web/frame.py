@@ -1,12 +1,13 @@
 """What every page shares: the look, the visit, the choice of city and the list of pages."""
 
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from roadroute.errors import RoadrouteError
+from roadroute.errors import RoadrouteError, RoadrouteWarning
 from roadroute.web.city_panel import city_panel
 from roadroute.web.link import visit_from
 from roadroute.web.pages import route
@@ -22,6 +23,9 @@ OPENING = (
     "Opening the map. The very first start also compiles the routing kernels, "
     "which takes up to half a minute."
 )
+
+# The panel shows these to the visitor. Their labels do not belong in the server's log.
+warnings.filterwarnings("ignore", category=RoadrouteWarning)
 
 
 def run(home: str | None) -> None:

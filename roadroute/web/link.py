@@ -13,7 +13,7 @@ from roadroute.files.coordinates import parse_point
 from roadroute.network.sources import SAMPLES
 from roadroute.osm.profiles import PROFILES
 from roadroute.routing.router import ALGORITHMS
-from roadroute.web.cities import as_file, home_city, sample_city
+from roadroute.web.cities import home_city, sample_city
 from roadroute.web.trip import AVOIDABLE, COSTS, MOST_STOPS, Trip
 from roadroute.web.units import UNITS
 from roadroute.web.visit import Visit
@@ -45,7 +45,7 @@ def packed_scenario(visit: Visit) -> str:
     """The scenario as a link holds it, or `TOO_LONG`."""
 
     def pack() -> str:
-        geojson = orjson.dumps(visit.scenario.to_geojson())
+        geojson = orjson.dumps(visit.scenario.to_geojson()["features"])
         text = base64.urlsafe_b64encode(zlib.compress(geojson)).decode()
         fits = len(text) <= LONGEST_SCENARIO and len(geojson) <= LONGEST_UNPACKED_SCENARIO
         return text if fits else TOO_LONG
@@ -93,10 +93,9 @@ def _unpacked_scenario(text: str) -> "rr.Scenario":
     try:
         packed = base64.urlsafe_b64decode(text)
         geojson = zlib.decompressobj().decompress(packed, LONGEST_UNPACKED_SCENARIO)
-        orjson.loads(geojson)
-    except (ValueError, zlib.error) as error:
+        features = list(orjson.loads(geojson))
+    except (ValueError, TypeError, zlib.error) as error:
         raise RoadrouteError(
             "The road changes in this link are damaged: copy all of it."
         ) from error
-    with as_file("link.geojson", geojson) as path:
-        return rr.Scenario.read(path)
+    return rr.Scenario.from_geojson({"features": features})

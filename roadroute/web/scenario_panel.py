@@ -88,10 +88,11 @@ def _edit_list(visit: Visit) -> None:
     roads = router.edited_roads
     edit_of_road, road_names = roads["edit"].to_numpy(), roads["name"].fillna("").to_numpy()
     for index, edit in list(enumerate(scenario.edits))[-MOST_LISTED:]:
-        names = [name for name in dict.fromkeys(road_names[edit_of_road == index]) if name]
+        taken = road_names[edit_of_road == index]
+        names = [name for name in dict.fromkeys(taken) if name]
         what = edit.label or ", ".join(names[:2]) + ("…" if names[2:] else "") or "unnamed road"
-        if index in router.unmatched:
-            what = f"{edit.label or 'edit'} (touches no road here)"
+        if not len(taken):
+            what += " (no effect here)"
         with row():
             st.text(f"{EDIT_NAMES[edit.action]}: {what}", width="stretch")
             st.button(
@@ -104,8 +105,8 @@ def _edit_list(visit: Visit) -> None:
             )
     if len(scenario.edits) > MOST_LISTED:
         say(f"These are the last {MOST_LISTED}. The map shows them all.")
-    if len(router.unmatched):
-        say(f"Changes that touch no road here, and do nothing: {len(router.unmatched)}.", "problem")
+    if router.unmatched:
+        say(router.unmatched_notice, "problem")
     if packed_scenario(visit) == TOO_LONG:
         say("These changes are too many for the page's link: save them to keep them.")
 

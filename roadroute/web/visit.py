@@ -65,9 +65,7 @@ class Visit:
         return self.remember(
             "edited router" if scenario.edits else "router",
             (self.city, scenario, cost, avoid),
-            lambda: rr.Router(
-                self.network, scenario=scenario, cost=cost, avoid=avoid, strict=False
-            ),
+            lambda: rr.Router(self.network, scenario, cost=cost, avoid=avoid),
         )
 
     def remember(self, name: str, inputs: object, compute: Callable[[], Result]) -> Result:

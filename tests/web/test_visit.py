@@ -7,10 +7,10 @@ from urllib.parse import parse_qsl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from roadroute.routing.picking import toggle_road
 
 import roadroute as rr
 from roadroute.folders import DATA
-from roadroute.routing.picking import toggle_road
 from roadroute.web import link
 from roadroute.web.cities import as_file, sample_city
 from roadroute.web.link import query_of, visit_from
@@ -58,7 +58,7 @@ def test_any_link_opens(query):
 
 
 @pytest.mark.parametrize(
-    "content", [b"<OGRVRTDataSource/>", b"[]", b" " * 50_000_000 + b"{}"], ids=len
+    "content", [b"<OGRVRTDataSource/>", b"[1]", b"7", b" " * 50_000_000 + b"{}"], ids=len
 )
 def test_edits_that_are_no_scenario_get_a_notice(content):
     visit = visit_from({"edits": base64.urlsafe_b64encode(zlib.compress(content)).decode()}, None)

@@ -131,7 +131,7 @@ def _layers(visit: Visit, answer: Answer, chosen: int) -> list[Drawing]:
 def _result(visit: Visit, answer: Answer, chosen: int) -> None:
     route, units = answer.routes[chosen], visit.units
     if route.duration_s is None or route.distance_m is None:
-        say(route.reason, "problem")
+        say(route.reason or "", "problem")
         if answer.before and answer.before.status == "ok":
             say(f"Before the road changes: {_figures(answer.before, units)}.")
         return
@@ -201,6 +201,5 @@ def _directions(route: "rr.Route", units: str) -> None:
         (step.instruction, distance(step.distance_m, units) if step.distance_m else "")
         for step in route.steps
     )
-    say(
-        f"The search settled {route.stats.settled:,} vertices in {route.stats.seconds * 1e3:.1f} ms."
-    )
+    stats = route.stats
+    say(f"The search settled {stats.settled:,} vertices in {stats.seconds * 1000:.1f} ms.")
