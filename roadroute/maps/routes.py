@@ -16,9 +16,6 @@ from roadroute.maps.layers import Pin, areas, dots, lines, pins
 Point = tuple[float, float]
 """Latitude, longitude."""
 
-EDITS = "edits"
-"""The name of the layers of `edit_layers`, whose items are the rows of `edited_roads`."""
-
 EDIT_NAMES = {
     "close": "Closed",
     "slow": "Slowed",
@@ -79,6 +76,6 @@ def edit_layers(edited_roads: Any, outlines: Sequence[Any] = ()) -> list[Drawing
     marks[is_line] = shapely.line_interpolate_point(shapes[is_line], 0.5, normalized=True)
     return [
         areas(outlines, palette.CLOSED, 0.15),
-        lines(shapes, colors, 7, casing=palette.CASING, tooltips=tooltips, name=EDITS),
-        dots(marks, colors, 7, tooltips=tooltips, name=EDITS),
+        lines(shapes, colors, 7, casing=palette.CASING, tooltips=tooltips),
+        dots(marks, colors, 7, tooltips=tooltips),
     ]

@@ -94,7 +94,7 @@ def downloaded_city(place: str, profile: str, progress: Callable[[str], object])
 def uploaded_city(name: str, content: bytes, profile: str, columns: Mapping[str, str]) -> City:
     """A visitor's file, which may not refer to other files and leaves nothing on the disk."""
     with as_file(name, content) as path:
-        network = rr.load(path, profile=profile, columns=columns or None, trusted=False)
+        network = rr.load(path, profile=profile, columns=columns or None, cache=False)
     return City(network, {"upload": "1"})
 
 

@@ -2,7 +2,7 @@
 // nor a change of page can reset its view.
 const container = Object.assign(document.createElement("div"), { className: "rr-map" });
 const drawn = new Map(); // layer groups by the digest of their script
-let map, host, viewNumber, isPressed = false;
+let map, host, viewNumber, isPressed = false, isClosingMenu = false;
 
 // Events are numbered and sent again until the server has handled them, so none is lost.
 let unhandled = [], lastNumber = 0;
@@ -31,7 +31,12 @@ function createMap() {
     minZoom: 2, maxZoom: 19, zoomSnap: 0.5, trackResize: false,
   });
   L.control.zoom({ position: "bottomright" }).addTo(map);
-  map.on("click", ({ originalEvent }) => report("click", map.mouseEventToLatLng(originalEvent), originalEvent.picked));
+  map.on("click", ({ originalEvent }) => {
+    if (!isClosingMenu) report("click", map.mouseEventToLatLng(originalEvent), originalEvent.picked);
+  });
+  window.addEventListener("pointerdown", () => {
+    isClosingMenu = Boolean(document.querySelector('[data-testid="stPopover"] [aria-expanded="true"]'));
+  }, true);
   new ResizeObserver(() => container.clientHeight && map.invalidateSize({ pan: false })).observe(container);
   // Replacing a pin under a pressed pointer would swallow the click or end the drag.
   container.addEventListener("pointerdown", ({ button }) => (isPressed = button === 0), true);

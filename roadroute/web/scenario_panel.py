@@ -9,23 +9,21 @@ from roadroute.maps import palette
 from roadroute.maps.drawing import Drawing
 from roadroute.maps.layers import Key
 from roadroute.maps.routes import EDIT_NAMES, edit_layers
-from roadroute.routing.picking import toggle_road
 from roadroute.web.cities import as_file
 from roadroute.web.link import TOO_LONG, packed_scenario
 from roadroute.web.map_view import MapEvent
+from roadroute.web.pointing import toggled
 from roadroute.web.visit import Visit
 from roadroute.web.widgets import row, say
 
 CLOSING_HINT = "Click a road to close it. Click it again to reopen it."
-REACH_PIXELS = 14
 MOST_LISTED = 8
 
 
-def close_or_reopen(visit: Visit, event: MapEvent) -> None:
-    """Toggle the road under a click."""
-    reach_m = REACH_PIXELS * event.metres_per_pixel
+def close_or_reopen(visit: Visit, click: MapEvent, route: "rr.Route | None" = None) -> None:
+    """Toggle the road under a click. `route` is the one on the map, if there is one."""
     with visit.reporting():
-        scenario = toggle_road(visit.network, visit.scenario, event.point, reach_m)
+        scenario = toggled(visit, click, route)
         if scenario == visit.scenario:
             visit.notice = "There is no road there: click right on one."
         visit.edit(scenario)

@@ -97,7 +97,9 @@ def test_a_link_restores_the_route_and_other_visitors_are_untouched(visitor, new
     visitor.press("Bike").page.wait_for_url("**profile=bike**")
     visitor.click(COQUIMBO).click(LA_SERENA).press("Options").press("Shortest").press("Miles")
     visitor.page.wait_for_url("**units=mi**")
-    visitor.press("Options").press("Close roads").sees("Click a road")
+    stops = visitor.stops
+    assert visitor.click(LAS_COMPANIAS).stops == stops  # that click only shuts the menu
+    visitor.press("Close roads").sees("Click a road")
     [line] = visitor.lines()
     visitor.click(line[len(line) // 2])
     card = visitor.page.inner_text(".rr-card")

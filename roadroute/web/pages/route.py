@@ -35,7 +35,12 @@ class Answer(NamedTuple):
     """The routes under the scenario, best first, and the route without it if it has edits."""
 
     routes: list["rr.Route"]
-    before: "rr.Route | None"
+    before: "rr.Route | None" = None
+    chosen: int = 0
+
+    @property
+    def route(self) -> "rr.Route | None":
+        return self.routes[self.chosen] if self.routes else None
 
 
 def show(visit: Visit) -> None:
@@ -43,17 +48,14 @@ def show(visit: Visit) -> None:
     is_closing = st.session_state.get("mode") == "close"
     for event in map_events():
         if event.kind == "click" and is_closing:
-            close_or_reopen(visit, event)
+            close_or_reopen(visit, event, _answer(visit).route)
         elif event.layer == ALTERNATIVES and event.item is not None:
             _choose(visit, event.item)
         else:
             place_stop(visit, event)
 
-    answer = Answer([], None)
-    with visit.reporting():
-        answer = visit.remember("answer", _question(visit), partial(_answer, visit))
-    chosen = min(visit.trip.chosen, max(len(answer.routes) - 1, 0))
-    show_map(visit, _layers(visit, answer, chosen))
+    answer = _answer(visit)
+    show_map(visit, _layers(visit, answer))
 
     with toolbar():
         st.segmented_control(
@@ -74,13 +76,9 @@ def show(visit: Visit) -> None:
             trip_panel(visit)
         with st.container():
             if answer.routes:
-                _result(visit, answer, chosen)
+                _result(visit, answer)
         with st.container(key="scenario"):
             scenario_panel(visit)
-
-
-def _question(visit: Visit) -> object:
-    return visit.city, visit.scenario, replace(visit.trip, chosen=0)
 
 
 def _choose(visit: Visit, alternative: int) -> None:
@@ -88,9 +86,18 @@ def _choose(visit: Visit, alternative: int) -> None:
 
 
 def _answer(visit: Visit) -> Answer:
+    question = visit.city, visit.scenario, replace(visit.trip, chosen=0)
+    with visit.reporting():
+        answer = visit.remember("answer", question, partial(_search, visit))
+        is_offered = visit.trip.chosen < len(answer.routes)
+        return answer._replace(chosen=visit.trip.chosen if is_offered else 0)
+    return Answer([])
+
+
+def _search(visit: Visit) -> Answer:
     trip = visit.trip
     if len(trip.points) < 2:
-        return Answer([], None)
+        return Answer([])
     origin, *via, destination = trip.points
 
     def best(router: "rr.Router") -> "rr.Route":
@@ -102,9 +109,9 @@ def _answer(visit: Visit) -> Answer:
     return Answer(routes, best(visit.router(edited=False)) if visit.scenario.edits else None)
 
 
-def _layers(visit: Visit, answer: Answer, chosen: int) -> list[Drawing]:
+def _layers(visit: Visit, answer: Answer) -> list[Drawing]:
     layers, keys = [], []
-    route = answer.routes[chosen] if answer.routes else None
+    route = answer.route
     line = route.geometry if route else None
     if line is not None:
         keys.append(Key("Route", palette.ROUTE))
@@ -128,19 +135,19 @@ def _layers(visit: Visit, answer: Answer, chosen: int) -> list[Drawing]:
     return [*layers, legend(keys)] if len(keys) > 1 else layers
 
 
-def _result(visit: Visit, answer: Answer, chosen: int) -> None:
-    route, units = answer.routes[chosen], visit.units
+def _result(visit: Visit, answer: Answer) -> None:
+    route, units = answer.routes[answer.chosen], visit.units
     if route.duration_s is None or route.distance_m is None:
         say(route.reason or "", "problem")
         if answer.before and answer.before.status == "ok":
             say(f"Before the road changes: {_figures(answer.before, units)}.")
         return
-    kind = "Alternative" if chosen else COSTS[visit.trip.cost]
+    kind = "Alternative" if answer.chosen else COSTS[visit.trip.cost]
     avoiding = f", avoiding {' and '.join(visit.trip.avoid)}" if visit.trip.avoid else ""
     card = [
         tag("span", duration(route.duration_s), "rr-figure"),
         tag("span", distance(route.distance_m, units), "rr-beside"),
-        tag("div", _change(route, answer.before, units), "rr-change") if answer.before else "",
+        _change(route, answer.before, units) if answer.before else "",
         tag("div", f"{kind}{avoiding}. Free-flow time, with no traffic.", "rr-note"),
         *(tag("div", note, "rr-note") for note in _far_stops(visit, route)),
     ]
@@ -151,7 +158,7 @@ def _result(visit: Visit, answer: Answer, chosen: int) -> None:
             range(len(answer.routes)),
             format_func=lambda i: f"Route {i + 1}: {_figures(answer.routes[i], units)}",
             label_visibility="collapsed",
-            **bound("alternative", chosen, partial(_choose, visit)),
+            **bound("alternative", answer.chosen, partial(_choose, visit)),
         )
     directions = st.expander("Directions", key="directions", on_change="rerun")
     if directions.open:
@@ -176,15 +183,14 @@ def _figures(route: "rr.Route", units: str) -> str:
 
 def _change(route: "rr.Route", before: "rr.Route", units: str) -> str:
     if before.duration_s is None or before.distance_m is None:
-        return "There was no route before the changes"
+        return tag("div", "There was no route before the changes")
     seconds = (route.duration_s or 0) - before.duration_s
     metres = (route.distance_m or 0) - before.distance_m
     if round(seconds) == round(metres) == 0:
-        return "The changes do not affect this trip"
-    return (
-        f"{sign(seconds)}{duration(abs(seconds))} and "
-        f"{sign(metres)}{distance(abs(metres), units)} with the changes"
-    )
+        return tag("div", "The changes do not affect this trip")
+    time = sign(seconds) + duration(abs(seconds))
+    length = sign(metres) + distance(abs(metres), units)
+    return tag("div", f"{time} and {length} with the changes", "rr-change")
 
 
 def _far_stops(visit: Visit, route: "rr.Route") -> list[str]:
