@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -86,7 +87,7 @@ def _file_city(path: str) -> City:
     return City(rr.load(path), {})
 
 
-def downloaded_city(place: str, profile: str, progress: Callable[[str], object]) -> City:
+def downloaded_city(place: str, profile: str, progress: Callable[[str], Any]) -> City:
     """A place, from OpenStreetMap."""
     return City(rr.download(place, profile=profile, progress=progress), {"place": place})
 

@@ -32,7 +32,7 @@ def toggled(visit: Visit, click: MapEvent, route: "rr.Route | None" = None) -> "
             lon, lat = stretch.geometry.interpolate(0.5, normalized=True).coords[0]
             return toggle_road(network, scenario, (lat, lon))
     if route and (used := _row_under(click, route.roads)) is not None:
-        return scenario.with_edit(road_edit(network, int(used["road"])))
+        return scenario.with_edit(road_edit(network, int(used["road_id"])))
     return toggle_road(network, scenario, point, ROAD_REACH_PIXELS * click.metres_per_pixel)
 
 

@@ -7,10 +7,10 @@ from urllib.parse import parse_qsl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from roadroute.routing.picking import toggle_road
 
 import roadroute as rr
 from roadroute.folders import DATA
+from roadroute.routing.picking import toggle_road
 from roadroute.web import link
 from roadroute.web.cities import as_file, sample_city
 from roadroute.web.link import query_of, visit_from

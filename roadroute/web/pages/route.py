@@ -118,8 +118,8 @@ def _layers(visit: Visit, answer: Answer) -> list[Drawing]:
     if len(answer.routes) > 1:
         others = [None if other is route else other.geometry for other in answer.routes]
         tooltips = [_figures(other, visit.units) for other in answer.routes]
-        style = {"casing": palette.CASING, "tooltips": tooltips, "name": ALTERNATIVES}
-        layers.append(lines(others, palette.ALTERNATIVE, 5, **style))
+        color, casing = palette.ALTERNATIVE, palette.CASING
+        layers.append(lines(others, color, 5, casing=casing, tooltips=tooltips, name=ALTERNATIVES))
         keys.append(Key("Alternative", palette.ALTERNATIVE))
     if answer.before and answer.before.geometry not in (None, line):
         layers.append(
