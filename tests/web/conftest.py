@@ -21,14 +21,14 @@ frame.PAGES.append(("All roads", "map", show))
 """
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     with chromium() as browser:
         yield browser
 
 
-@pytest.fixture(scope="package")
-def app(browser):
+@pytest.fixture(scope="session")
+def app():
     """The app's address. It downloads from a stand-in that knows one place, Kamppi."""
     with StandIn.of_extract(DATA / "helsinki.osm.pbf") as osm:
         osm.places["kamppi"] = [match("Kamppi, Helsinki", shapely.box(24.93, 60.16, 24.95, 60.175))]

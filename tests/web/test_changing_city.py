@@ -27,7 +27,7 @@ def test_an_upload_is_private_and_its_names_stay_text(visitor, new_visitor):
     visitor.type("Street name", "calle")
     visitor.upload("mi_ciudad_.geojson", one_street(HOSTILE)).press("Open this file")
     expect(page.locator(".rr-title").first).to_have_text("mi_ciudad_.geojson")
-    page.get_by_text("Directions").click()
+    page.get_by_text("Directions", exact=True).click()
     expect(page.locator(".rr-rows")).to_contain_text(HOSTILE)
     visitor.press("Close roads").sees("Click a road").click((45, 9.005))
     expect(page.locator(".st-key-scenario")).to_contain_text(f"Closed: {HOSTILE}")

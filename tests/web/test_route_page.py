@@ -122,7 +122,7 @@ def test_typed_stops_directions_and_alternatives(visitor, network):
     routes = rr.Router(network).alternatives(*visitor.settle().stops)
     assert shows(visitor, routes[0])
 
-    visitor.page.get_by_text("Directions").click()
+    visitor.page.get_by_text("Directions", exact=True).click()
     steps = visitor.page.locator(".rr-rows td:first-child")
     expect(steps).to_have_text([step.instruction for step in routes[0].steps])
 

@@ -84,7 +84,8 @@ def test_a_scenario_left_behind_in_another_city_can_be_had_back():
     assert visit.router().route(*visit.trip.points).status == "ok"
     visit.undo()
     assert visit.scenario == closed
-    assert list(visit.router().unmatched) == [0]
+    with pytest.warns(rr.RoadrouteWarning):
+        assert visit.router().unmatched == [0]
 
 
 def test_the_unedited_router_has_no_edits_however_long_the_history(monkeypatch):
