@@ -46,6 +46,11 @@ class City:
             )
         return self._profiles[profile]
 
+    def warmed_up(self) -> "City":
+        """Compile and build what the first route needs, so that a spinner can cover the wait."""
+        rr.Router(self.network).route(*self.example_trip(), algorithm="alt")
+        return self
+
     def holds(self, point: Point) -> bool:
         """Whether a point lies within the network's bounds."""
         west, south, east, north = self.network.bounds

@@ -49,7 +49,7 @@ def city_panel(visit: Visit) -> None:
 
 def _change_profile(visit: Visit, profile: str) -> None:
     with st.sidebar, st.spinner("Preparing the network"), visit.reporting():
-        visit.city = visit.city.with_profile(profile)
+        visit.city = visit.city.with_profile(profile).warmed_up()
 
 
 @st.dialog("About this network", width="medium")
@@ -92,7 +92,7 @@ def _city_chooser(visit: Visit) -> None:
 def _open(visit: Visit, build: Callable[[], City]) -> None:
     try:
         with st.spinner("Preparing the network", show_time=True):
-            visit.move_to(build())
+            visit.move_to(build().warmed_up())
     except RoadrouteError as error:
         say(str(error), "problem")
     else:

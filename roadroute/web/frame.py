@@ -58,7 +58,7 @@ def _visit(home: str | None) -> Visit:
     if "visit" not in st.session_state:
         with placeholder.container(key="opening"), st.spinner(OPENING, show_time=True):
             opened = visit_from(st.query_params.to_dict(), home)
-            opened.router().route(*opened.city.example_trip())  # compiles what is still missing
+            opened.city.warmed_up()
         placeholder.empty()
         st.session_state["visit"] = opened
     visit: Visit = st.session_state["visit"]

@@ -28,11 +28,15 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def app():
+def app(tmp_path_factory):
     """The app's address. It downloads from a stand-in that knows one place, Kamppi."""
+    own_downloads = (
+        "import pathlib, roadroute.osm.download as download\n"
+        f"download.cache_folder = lambda _: pathlib.Path({str(tmp_path_factory.mktemp('osm'))!r})"
+    )
     with StandIn.of_extract(DATA / "helsinki.osm.pbf") as osm:
         osm.places["kamppi"] = [match("Kamppi, Helsinki", shapely.box(24.93, 60.16, 24.95, 60.175))]
-        with running_app(prelude=ROADS_PAGE, **osm.environment) as address:
+        with running_app(prelude=ROADS_PAGE + own_downloads, **osm.environment) as address:
             yield address
 
 

@@ -36,7 +36,7 @@ def test_an_upload_is_private_and_its_names_stay_text(visitor, new_visitor):
 
     other = new_visitor().open(page.url).sees("made on another network")
     assert other.lines() == []
-    assert "onerror" not in other.page.inner_text("body")
+    expect(other.page.locator(".rr-title").first).to_contain_text("La Serena")
 
 
 def test_a_place_downloads_and_a_sample_opens(visitor):
