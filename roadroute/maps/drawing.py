@@ -32,11 +32,11 @@ class Drawing(Layer):  # type: ignore[misc]
     def __init__(self, kind: str, **options: Any) -> None:
         super().__init__(control=False)
         as_json = orjson.dumps(options, option=orjson.OPT_SERIALIZE_NUMPY).replace(b"<", b"\\u003c")
-        self.call = f"roadroute.{kind}({as_json.decode()})"
+        self.script = f"roadroute.{kind}({as_json.decode()}).addTo(group)"
 
     def render(self, **kwargs: Any) -> None:
         name = self.get_name()
-        script = f"var {name} = {self.call}.addTo({self._parent.get_name()});"
+        script = f"var {name} = (group => {self.script})({self._parent.get_name()});"
         self.get_root().script.add_child(Verbatim(script), name=name)
 
 
@@ -48,7 +48,7 @@ class _Group(MacroElement):  # type: ignore[misc]
 def layer_script(layer: Layer) -> str:
     """JavaScript that adds any Folium layer to the Leaflet layer group called `group`."""
     if isinstance(layer, Drawing):  # the same text each time, and no template to compile
-        return f"{layer.call}.addTo(group);"
+        return layer.script
     figure = Figure()
     group = _Group().add_to(figure)
     group.add_child(layer).render()

@@ -1,6 +1,5 @@
 """The one map that every page draws on, and what the visitor does on it."""
 
-import hashlib
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from roadroute.maps.drawing import layer_script
 from roadroute.maps.routes import Point
 from roadroute.web.link import query_of
 from roadroute.web.visit import Visit
+from roadroute.web.widgets import say
 
 # A longer script is sent only once. A shorter one is sent every time, which spares a round
 # trip when the browser has skipped a run.
@@ -67,8 +67,9 @@ def show_map(visit: Visit, layers: Iterable[Layer]) -> None:
     for _ in map_events():  # those that the page has no use for
         pass
     channel = _channel()
+    # A string remembers its hash, so the megabytes of a base map are read only once.
     scripts = {
-        hashlib.sha256(script.encode()).hexdigest(): script
+        str(hash(script)): script
         for script in map(layer_script, [visit.city.roads, tile_layer(), *layers])
     }
     held = {digest for digest in channel.sent if len(scripts.get(digest, "")) > LONG_SCRIPT}
@@ -89,9 +90,15 @@ def show_map(visit: Visit, layers: Iterable[Layer]) -> None:
     channel.sent = set(scripts)
 
 
-def toolbar() -> DeltaGenerator:
-    """A place for a few controls and a hint, over the map's top left corner."""
-    return st.container(key="toolbar", gap="xsmall")
+def toolbar(visit: Visit, hint: str) -> DeltaGenerator:
+    """Say over the map what a click does, and any notice. Returns a place for controls above."""
+    with st.container(key="toolbar", gap="xsmall"):
+        controls = st.container()
+        say(hint, "hint")
+        if visit.notice:
+            say(visit.notice, "problem")
+            visit.notice = ""
+    return controls
 
 
 def drawer() -> DeltaGenerator:

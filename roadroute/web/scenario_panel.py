@@ -51,6 +51,12 @@ def scenario_keys(visit: Visit) -> list[Key]:
 
 def scenario_panel(visit: Visit) -> None:
     """List the scenario's edits, with the buttons that act on it."""
+    with st.container(key="scenario"):
+        _heading_and_list(visit)
+        _file_buttons(visit)
+
+
+def _heading_and_list(visit: Visit) -> None:
     scenario = visit.scenario
     with row():
         say(f"Road changes ({len(scenario.edits)})" if scenario.edits else "Road changes", "title")
@@ -60,6 +66,10 @@ def scenario_panel(visit: Visit) -> None:
         _edit_list(visit)
     else:
         say("None yet. Choose Close roads on the map to see what a closure costs.")
+
+
+def _file_buttons(visit: Visit) -> None:
+    scenario = visit.scenario
     with row():
         with st.popover("Open file", icon=":material/folder_open:", size="small"):
             st.file_uploader(

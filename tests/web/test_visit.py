@@ -14,6 +14,8 @@ from roadroute.routing.picking import toggle_road
 from roadroute.web import link
 from roadroute.web.cities import as_file, sample_city
 from roadroute.web.link import query_of, visit_from
+from roadroute.web.map_view import MapEvent
+from roadroute.web.pointing import toggled
 from roadroute.web.trip import Trip
 from roadroute.web.units import distance, duration
 
@@ -111,3 +113,16 @@ def test_times_and_distances_round_as_people_say_them():
     assert {seconds: duration(seconds) for seconds in times} == times
     assert [distance(m, "km") for m in (850, 999.6, 12_345)] == ["850 m", "1.0 km", "12.3 km"]
     assert [distance(m, "mi") for m in (30.48, 16_093)] == ["100 ft", "10.0 mi"]
+
+
+def test_a_click_beside_the_route_closes_the_road_that_it_uses_and_another_reopens_it():
+    visit = visit_from({}, None)
+    route = visit.router().route(*visit.trip.points)
+    for along in (0.2, 0.35, 0.5, 0.65):  # a dual carriageway, for the most part
+        lon, lat = route.geometry.interpolate(along, normalized=True).coords[0]
+        click = MapEvent("click", (lat + 0.0003, lon - 0.0003), 16, None, None)
+        visit.edit(toggled(visit, click, route))
+        detour = visit.router().route(*visit.trip.points)
+        assert detour.duration_s > route.duration_s
+        visit.edit(toggled(visit, click, detour))
+        assert visit.scenario == rr.Scenario()

@@ -57,7 +57,7 @@ def show(visit: Visit) -> None:
     answer = _answer(visit)
     show_map(visit, _layers(visit, answer))
 
-    with toolbar():
+    with toolbar(visit, CLOSING_HINT if is_closing else next_step(visit.trip)):
         st.segmented_control(
             "A click on the map",
             list(MODES),
@@ -67,18 +67,13 @@ def show(visit: Visit) -> None:
             label_visibility="collapsed",
             key="mode",
         )
-        say(CLOSING_HINT if is_closing else next_step(visit.trip), "hint")
-        if visit.notice:
-            say(visit.notice, "problem")
-            visit.notice = ""
     with st.sidebar:
         with st.container():
             trip_panel(visit)
         with st.container():
             if answer.routes:
                 _result(visit, answer)
-        with st.container(key="scenario"):
-            scenario_panel(visit)
+        scenario_panel(visit)
 
 
 def _choose(visit: Visit, alternative: int) -> None:
