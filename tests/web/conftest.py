@@ -1,9 +1,9 @@
 import pytest
 import shapely
-from tests.support.overpass import StandIn, match
 
 from roadroute.folders import DATA
 from tests.support.browser import Visitor, chromium, running_app
+from tests.support.overpass import StandIn, match
 
 # A second page, as quick to add as any other, with many roads to click on.
 ROADS_PAGE = """
