@@ -48,7 +48,9 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         for profile in options.profiles:
-            print_header(profile, "Extract", "Routes found", "Median duration ratio", "Length within 15%")
+            print_header(
+                profile, "Extract", "Routes found", "Median duration ratio", "Length within 15%"
+            )
             for extract in options.extracts:
                 compare(extract, profile, options.folder or temporary, options.worst)
 

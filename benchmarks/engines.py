@@ -42,7 +42,9 @@ def route(case):
 
 def query(case):
     kit, hierarchy = case.routingkit, case.network.hierarchy
-    pairs = list(zip(*(kit.vertex_on(case.roads_at(side)) for side in case.places(10_000)), strict=True))
+    pairs = list(
+        zip(*(kit.vertex_on(case.roads_at(side)) for side in case.places(10_000)), strict=True)
+    )
     metric, climb = customize(hierarchy, case.network.weight), case.router.engine.scratch.climb
     ask = cost_between(hierarchy, metric, climb)
 
@@ -51,14 +53,18 @@ def query(case):
 
     assert [c >> SHIFT & FIELD if c < INFINITE else None for c in ours()] == kit.times(pairs)
     times = race(lambda: kit.times(pairs), ours)
-    print_race("One query on the graph, cost only", "RoutingKit CCH", *(t / len(pairs) for t in times))
+    print_race(
+        "One query on the graph, cost only", "RoutingKit CCH", *(t / len(pairs) for t in times)
+    )
 
 
 def customization(case):
     kit, network = case.routingkit, case.network
     metric = routingkit_cch.CCHMetric(kit.cch, kit.weights)
     times = race(
-        lambda: metric.reset(kit.weights), lambda: customize(network.hierarchy, network.weight), rounds=15
+        lambda: metric.reset(kit.weights),
+        lambda: customize(network.hierarchy, network.weight),
+        rounds=15,
     )
     print_race("Full customization", "RoutingKit CCH", *times)
 

@@ -78,7 +78,9 @@ class RoutingKit:
         x, y = network.vertex_xy.T.tolist()
         order = routingkit_cch.compute_order_inertial(len(x), tail, head, y, x)
         self.cch = routingkit_cch.CCH(order, tail, head, True)
-        times = np.where(network.weight < INFINITE, network.weight >> SHIFT & FIELD, ROUTINGKIT_CLOSED)
+        times = np.where(
+            network.weight < INFINITE, network.weight >> SHIFT & FIELD, ROUTINGKIT_CLOSED
+        )
         self.weights = times.tolist()
         self.metric = routingkit_cch.CCHMetric(self.cch, self.weights)
         self.updater = routingkit_cch.CCHMetricPartialUpdater(self.cch)

@@ -48,18 +48,37 @@ def osmnx(case):
 
     logging.disable(logging.WARNING)
     theirs = race(
-        lambda: [ox.shortest_path(graph, *pair, weight="travel_time") for pair in nodes], with_networkx, rounds=1
+        lambda: [ox.shortest_path(graph, *pair, weight="travel_time") for pair in nodes],
+        with_networkx,
+        rounds=1,
     )
     pairs = pairs[: len(nodes)]
     for algorithm in ("astar", "alt", "auto"):
-        (ours,) = race(lambda a=algorithm: [case.router.route(*p, algorithm=a).geometry for p in pairs])
+        (ours,) = race(
+            lambda a=algorithm: [case.router.route(*p, algorithm=a).geometry for p in pairs]
+        )
         for peer, seconds in zip(("osmnx", "networkx"), theirs, strict=True):
-            print_race(f"One route by `{algorithm}`", f"`{peer}.shortest_path`", seconds / len(nodes), ours / len(nodes))
+            print_race(
+                f"One route by `{algorithm}`",
+                f"`{peer}.shortest_path`",
+                seconds / len(nodes),
+                ours / len(nodes),
+            )
 
 
 def start(case):
     origin, destination = (f"{lat},{lon}" for lat, lon in case.pairs(1)[0])
-    command = [sys.executable, "-m", "roadroute", "route", case.saved, "--from", origin, "--to", destination]
+    command = [
+        sys.executable,
+        "-m",
+        "roadroute",
+        "route",
+        case.saved,
+        "--from",
+        origin,
+        "--to",
+        destination,
+    ]
     jobs = [sys.executable, "-c", _ONE_KERNEL], [*command, "-o", "-"], [*command[:3], "--help"]
     floor, ours, helping = race(*(lambda job=job: run_processes(job) for job in jobs))
     print_race("`roadroute route` on a saved network", "Calling one cached kernel", floor, ours)
@@ -72,12 +91,16 @@ def pipeline(case):
     def ours(count, *options):
         case.trips(count).round(6).to_csv(trips, index_label="id")
         output.unlink(missing_ok=True)
-        return run_processes([sys.executable, "-m", "roadroute", "routes", case.saved, trips, "-o", output, *options])
+        return run_processes(
+            [sys.executable, "-m", "roadroute", "routes", case.saved, trips, "-o", output, *options]
+        )
 
     ours(100)
     (one, _), (two, _) = ours(100_000, "--threads", 1), ours(100_000)
     theirs, _ = run_processes([sys.executable, "-c", _OSRM_SCRIPT, case.osrm_files, trips, output])
-    print_race("100,000 trips, CSV to GeoJSON, whole process", "A script round OSRM", theirs, one, two)
+    print_race(
+        "100,000 trips, CSV to GeoJSON, whole process", "A script round OSRM", theirs, one, two
+    )
     seconds, peak = ours(1_000_000)
     print_row(f"A million trips, in {peak:,.0f} MB", "", "", "", "", as_time(seconds))
     output.unlink()

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numpy as np
 
 from roadroute.arrays import Array, frozen, owners
+from roadroute.network.restricted import twins
 from roadroute.network.roads import FERRY, TUNNEL, RoadTable, build_roads, edge_starts
 from roadroute.network.settings import Settings
 from roadroute.network.turns import TurnGraph, build_turns, driving_side_of
@@ -12,7 +13,9 @@ from roadroute.network.weights import plain_prices, refuse_overflow, weights_of
 from roadroute.osm.profiles import PROFILES
 from roadroute.osm.raw import RawRoads
 from roadroute.search.dissection import dissect
+from roadroute.search.graph import FORWARD, Adjacency
 from roadroute.search.hierarchy import Hierarchy, contract
+from roadroute.search.landmarks import landmark_table
 from roadroute.search.nearest import SegmentTree, index_segments
 
 TINY_PART_M = 3000
@@ -52,11 +55,9 @@ def open_edges(core: Core, raw: RawRoads, settings: Settings, edges: list[int]) 
 
 def part_lengths_m(roads: RoadTable, turns: TurnGraph) -> tuple[Array, Array]:
     """Each road's best strongly connected part, and the length of the roads in each part."""
-    part = np.full(len(roads.way), len(turns.part), np.int32)
-    np.minimum.at(part, turns.layout.vertex_edge >> 1, turns.part)
-    has_a_circuit = np.bincount(turns.part) > 1
-    lengths = np.bincount(part, roads.shapes.length_m, len(has_a_circuit))
-    return part, lengths * has_a_circuit
+    part = turns.part.reshape(-1, 2).min(axis=1)
+    has_a_circuit = np.bincount(turns.part)[: part.max() + 1] > 1
+    return part, np.bincount(part, roads.shapes.length_m) * has_a_circuit
 
 
 def _is_well_connected(roads: RoadTable, turns: TurnGraph) -> Array:
@@ -81,6 +82,18 @@ def build_hierarchy(core: Core) -> Hierarchy:
         (np.append(layout.junction[edge], layout.junction[edge ^ 1]), np.tile(vertex, 2))
     )
     return contract(core.turns.graph, importance[edge], at_junctions)
+
+
+def build_landmarks(core: Core, weight: Array) -> Array:
+    """Twins are joined for free, so that landmarks can both reach and be reached from each."""
+    graph, (one, two) = core.turns.graph, twins(core.turns.layout)
+    tail = np.concatenate((owners(graph.first[FORWARD]), one, two))
+    order = np.argsort(tail, kind="stable")
+    joined = Adjacency.of(
+        graph.vertex_count, tail[order], np.concatenate((graph.head, two, one))[order]
+    )
+    weight = np.pad(weight, (0, 2 * len(one)))[order]
+    return landmark_table(joined, joined.by_slot(weight), core.turns.centre)
 
 
 def all_frozen(value: Nested) -> Nested:

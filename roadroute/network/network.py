@@ -17,6 +17,7 @@ from roadroute.network.building import (
     all_frozen,
     build_core,
     build_hierarchy,
+    build_landmarks,
     edge_xy,
     open_edges,
 )
@@ -26,7 +27,6 @@ from roadroute.network.summary import summarise
 from roadroute.network.weights import plain_prices, weights_of
 from roadroute.osm.raw import RawRoads
 from roadroute.search.hierarchy import Hierarchy
-from roadroute.search.landmarks import landmark_table
 from roadroute.search.prices import Prices
 
 if TYPE_CHECKING:
@@ -160,8 +160,7 @@ class Network:
         return self.landmarks_under(self.weight)
 
     def landmarks_under(self, weight: Array) -> Array:
-        turns = self.core.turns
-        return landmark_table(turns.graph, turns.graph.by_slot(weight), int(turns.part.argmin()))
+        return build_landmarks(self.core, weight)
 
     @cached_property
     def hierarchy(self) -> Hierarchy:
@@ -172,6 +171,9 @@ class Network:
         if key not in self._kept:
             self._kept.setdefault(key, make())
         return cast(Kept, self._kept[key])
+
+    def forget(self, key: Hashable) -> None:
+        self._kept.pop(key, None)
 
     @cached_property
     def _streets(self) -> StreetIndex:

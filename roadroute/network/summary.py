@@ -14,7 +14,7 @@ def summarise(raw: RawRoads, settings: Settings, core: Core) -> dict[str, str]:
     total_m = max(roads.shapes.length_m.sum(), 1e-9)
     edge_m = np.repeat(roads.shapes.length_m, 2) * (roads.access != CLOSED)
     guessed = edge_m[np.isnan(roads.limit_kmh)].sum() / max(edge_m.sum(), 1e-9)
-    restricted = edge_m[~turns.is_public].sum() / max(edge_m.sum(), 1e-9)
+    restricted = edge_m[~turns.layout.is_public].sum() / max(edge_m.sum(), 1e-9)
     part, lengths_m = part_lengths_m(roads, turns)
     cut_off_m = roads.shapes.length_m[part != lengths_m.argmax()].sum()
     missing = np.unique(raw.node_ids[raw.lon_lat[:, 0] == MISSING])

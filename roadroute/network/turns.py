@@ -8,6 +8,7 @@ import numpy as np
 from roadroute.arrays import Array, group_offsets, items_of, offsets, owners
 from roadroute.network import connectivity
 from roadroute.network.bans import Sequence, banned_sequences
+from roadroute.network.restricted import split_restricted
 from roadroute.network.roads import FERRY, ROUNDABOUT, RoadTable, turn_angle
 from roadroute.osm.profiles import Profile
 from roadroute.osm.raw import RawRoads
@@ -22,14 +23,13 @@ TURN_DEGREES = 40
 class TurnGraph(NamedTuple):
     layout: Layout
     graph: Adjacency
-    # By arc. `adds_level` marks the turns that leave a restricted road or pass a private gate.
+    # By arc.
     turn_ms: Array
     is_turn: Array
-    adds_level: Array
-    # By edge.
-    is_public: Array
-    # By vertex: its strongly connected part, the longest being 0.
+    # By edge: its strongly connected part, the longest being 0, were all roads public.
     part: Array
+    # A public vertex of part 0.
+    centre: int
 
 
 def build_turns(
@@ -49,27 +49,31 @@ def build_turns(
     vertex_first, tail, head = _apply_bans(is_open, edge_in[is_legal], edge_out[is_legal], banned)
 
     vertex_edge = owners(vertex_first)
-    arrays = (roads.junction, leaving_first, leaving, vertex_first, vertex_edge)
-    layout = Layout(*(array.astype(np.uint32) for array in arrays))
-    graph = Adjacency.of(len(vertex_edge), tail, head)
     edge_in, edge_out = vertex_edge[tail], vertex_edge[head]
     is_u_turn = edge_out == edge_in ^ 1
+    is_dead_end = np.bincount(tail, minlength=len(vertex_edge))[tail] == 1
+    seconds, is_turn = _turn_delays(roads, edge_in, edge_out, profile, driving_side)
+    seconds[is_u_turn] = np.where(is_dead_end, profile.dead_end_u_turn_s, profile.u_turn_s)[
+        is_u_turn
+    ]
+
     is_gated = (roads.node_access[roads.junction[edge_out]] != OPEN) & ~is_u_turn
     length_m = roads.shapes.length_m[vertex_edge >> 1]
     is_public = connectivity.public_edges(
         tail, head, vertex_edge, length_m, roads.access == OPEN, is_gated
     )
-    is_dead_end = np.bincount(tail, minlength=len(vertex_edge))[tail] == 1
-    seconds, is_turn = _turn_delays(roads, edge_in, edge_out, profile, driving_side)
-    u_turn_s = np.where(is_dead_end, profile.dead_end_u_turn_s, profile.u_turn_s)
+    part = np.full(len(is_open), len(vertex_edge), np.int32)
+    np.minimum.at(part, vertex_edge, connectivity.strong_parts(tail, head, length_m))
+
+    vertex_first, tail, head, arc = split_restricted(vertex_first, tail, head, is_public, is_gated)
+    arrays = (roads.junction, leaving_first, leaving, vertex_first, owners(vertex_first))
     turns = TurnGraph(
-        layout,
-        graph,
-        np.rint(1000 * np.where(is_u_turn, u_turn_s, seconds)).astype(np.int32),
-        is_turn | is_u_turn,
-        is_public[edge_out] & (~is_public[edge_in] | is_gated),
-        is_public,
-        connectivity.strong_parts(tail, head, length_m),
+        Layout._make((*(array.astype(np.uint32) for array in arrays), is_public)),
+        Adjacency.of(vertex_first[-1], tail, head),
+        np.rint(1000 * seconds[arc]).astype(np.int32),
+        (is_turn | is_u_turn)[arc],
+        part,
+        int(vertex_first[(2 * part + ~is_public).argmin()]),
     )
     return turns, outcomes
 

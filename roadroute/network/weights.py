@@ -8,7 +8,7 @@ from roadroute.network.roads import RoadTable
 from roadroute.network.turns import TurnGraph
 from roadroute.search import prices as columns
 from roadroute.search.best_first import Space, grow_tree
-from roadroute.search.cost import BELOW_LEVEL, FIELD, INFINITE, LEVEL, SHIFT
+from roadroute.search.cost import FIELD, INFINITE, SHIFT
 from roadroute.search.graph import BACKWARD, FORWARD, seeds_of
 from roadroute.search.prices import BY_TIME, UNUSABLE, USABLE, Prices, arc_weights
 
@@ -20,10 +20,9 @@ def plain_prices(roads: RoadTable, turns: TurnGraph, measure: int = BY_TIME) -> 
     length_cm = np.repeat(np.rint(100 * roads.shapes.length_m), 2)
     time_ms = np.ceil(np.round(1000 * roads.time_s, 3))
     refuse_long_edges(np.maximum(time_ms, length_cm))
-    edges = np.zeros((len(time_ms) + 1, 5), np.int32)
+    edges = np.zeros((len(time_ms) + 1, 4), np.int32)
     edges[:-1, columns.STATE] = np.where(np.diff(turns.layout.vertex_first), USABLE, UNUSABLE)
     edges[:-1, columns.TIME_MS], edges[:-1, columns.LENGTH_CM] = time_ms, length_cm
-    edges[:-1, columns.IS_PUBLIC] = turns.is_public
     turn_cost = turns.turn_ms.astype(np.int64) << (SHIFT if measure == BY_TIME else 0)
     return Prices(
         measure,
@@ -31,7 +30,7 @@ def plain_prices(roads: RoadTable, turns: TurnGraph, measure: int = BY_TIME) -> 
         frozen(np.empty((0, 3))),
         frozen(np.empty(0)),
         turns.turn_ms,
-        frozen(turn_cost + LEVEL * turns.adds_level),
+        frozen(turn_cost),
         frozen(np.zeros(turns.graph.vertex_count, np.int64)),
         0,
     )
@@ -52,8 +51,7 @@ def refuse_long_edges(units: Array) -> None:
 
 def refuse_overflow(turns: TurnGraph, weight: Array) -> None:
     """Make sure that going by way of one central vertex fits both fields, whatever the trip."""
-    weight = np.where(weight < INFINITE, weight & BELOW_LEVEL, INFINITE)
-    space, centre = Space.of(turns.graph), seeds_of([int(turns.part.argmin())])
+    space, centre = Space.of(turns.graph), seeds_of([turns.centre])
     for field in (weight >> SHIFT, weight & FIELD):
         if field[weight < INFINITE].sum() > FIELD // 2:
             by_slot = turns.graph.by_slot(np.where(weight < INFINITE, field, INFINITE))

@@ -85,14 +85,14 @@ CAR = Profile(
     },
     barriers_s={**_OPENINGS, **_each("", _GATES, 10), "toll_booth": 15, "border_control": 60},
     node_delays_s={
-        "highway=traffic_signals": 7,
-        "highway=stop": 4,
+        "highway=traffic_signals": 5,
+        "highway=stop": 3,
         "highway=give_way": 1.5,
         **_each("traffic_calming=", "bump hump table cushion yes", 1.5),
     },
     kerb_turn_s=2.5,
     crossing_turn_s=5,
-    give_way_s=1.5,
+    give_way_s=1,
     u_turn_s=90,
     dead_end_u_turn_s=20,
 )

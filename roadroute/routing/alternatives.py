@@ -12,7 +12,6 @@ from roadroute.network.connectivity import components
 from roadroute.routing.engine import Engine
 from roadroute.routing.legs import Leg, ends_of, leg_along
 from roadroute.search.best_first import Space, grow_tree, path_through
-from roadroute.search.cost import BELOW_LEVEL, INFINITE
 from roadroute.search.graph import BACKWARD, FORWARD, NONE
 from roadroute.search.trips import EDGE, PASS_CM
 
@@ -55,16 +54,15 @@ def _both_trees(engine: Engine, sources: Array, targets: Array) -> Space:
 def _plateau_middles(trees: Space, direct_cost: int, bias: int) -> Array:
     """A vertex of each good plateau, those that cost little and are long first."""
     total = trees.cost.sum(axis=0)
-    is_open = total < INFINITE
-    least = (min(total.min(), direct_cost) & BELOW_LEVEL) - bias
-    total = (total & BELOW_LEVEL) - bias
-    vertices = np.flatnonzero(is_open & (total <= least + abs(least) * (MOST_STRETCH - 1)))
+    least = min(total.min(), direct_cost) - bias
+    total = total - bias
+    vertices = np.flatnonzero(total <= least + abs(least) * (MOST_STRETCH - 1))
     before = trees.parent[FORWARD, vertices]
     is_shared = before != NONE
     is_shared[is_shared] = trees.parent[BACKWARD, before[is_shared]] == vertices[is_shared]
     plateau = components(before[is_shared], vertices[is_shared], len(total), "weak")[vertices]
     # A plateau's length counts the arc into its first vertex: a single long road is one, too.
-    reached = trees.cost[FORWARD] & BELOW_LEVEL
+    reached = trees.cost[FORWARD]
     entered_at = np.where(before == NONE, reached[vertices], reached[before % len(total)])
     length = np.bincount(plateau, reached[vertices] - entered_at)[plateau]
     one_each = np.unique(plateau, return_index=True)[1]

@@ -10,7 +10,7 @@ from roadroute.network.network import Network
 from roadroute.network.roads import FERRY, MOTORWAY, TOLL
 from roadroute.network.weights import plain_prices, weights_of
 from roadroute.osm.rules import CLOSED as NO_ACCESS
-from roadroute.search.cost import INFINITE, LEVEL
+from roadroute.search.cost import INFINITE
 from roadroute.search.graph import FORWARD
 from roadroute.search.potentials import NegativeCycle, potentials
 from roadroute.search.prices import BY_DISTANCE, BY_OWN_COST, STATE, UNUSABLE, Prices
@@ -85,7 +85,7 @@ def without_negative_weights(network: Network, prices: Prices) -> tuple[Prices, 
         return prices, weight
     is_open = weight < INFINITE
     try:
-        potential = potentials(turns.graph, weight - LEVEL * (turns.adds_level & is_open))
+        potential = potentials(turns.graph, weight)
     except NegativeCycle as cycle:
         roads = _name_roads(network, turns.layout.vertex_edge[cycle.vertices])
         raise RoadrouteError(

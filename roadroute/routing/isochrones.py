@@ -22,7 +22,6 @@ from roadroute.search.cost import FIELD, SHIFT
 from roadroute.search.ends import seed_destination, seed_origin
 from roadroute.search.graph import BACKWARD, FORWARD
 from roadroute.search.nearest import FRACTION, ROAD
-from roadroute.search.prices import IS_PUBLIC
 from roadroute.search.reach import note_anchors, passes_within
 from roadroute.search.trips import EDGE, FROM, TO
 
@@ -89,10 +88,9 @@ def passes_by_limit(engine: Engine, snaps: Array, minutes: Array, side: int) -> 
     """For each limit, the passes that lie within it. `engine` minimises time."""
     limits_ms = np.rint(60_000 * minutes).astype(np.int64)
     anchor_ms, space = np.full(len(engine.roads.layout.junction), FIELD), engine.scratch.space
-    for seeds in _seed_groups(engine, snaps, side):
-        graph, limit = engine.roads.graph, (int(limits_ms[-1]) << SHIFT) + FIELD
-        tree = grow_tree(graph, engine.weight_by_slot, space, seeds, side, limit)
-        note_anchors(engine.roads, tree, space.settled()[0], side, anchor_ms)
+    seeds, limit = _all_seeds(engine, snaps, side), (int(limits_ms[-1]) << SHIFT) + FIELD
+    tree = grow_tree(engine.roads.graph, engine.weight_by_slot, space, seeds, side, limit)
+    note_anchors(engine.roads, tree, space.settled()[0], side, anchor_ms)
 
     # A search reaches edges at one end. Those that the points lie on are also reached there.
     snaps = snaps[snaps[:, FRACTION] % 1 > 0]
@@ -113,22 +111,20 @@ def passes_by_limit(engine: Engine, snaps: Array, minutes: Array, side: int) -> 
     return by_limit
 
 
-def _seed_groups(engine: Engine, snaps: Array, side: int) -> list[Array]:
-    """Points in public share one search. One on a restricted road has rights of its own."""
+def _all_seeds(engine: Engine, snaps: Array, side: int) -> Array:
+    """Each vertex that any of the points seeds, at its least cost."""
     layout, graph, prices = engine.roads
-    room, public, groups = engine.scratch.seeds[0], list[Array](), list[Array]()
+    room = engine.scratch.seeds[0]
+    parts = [room[:0]]
     for snap in snaps:
         if side == FORWARD:
             count = seed_origin(layout, prices, snap, room)
         else:
             count = seed_destination(layout, graph, prices, snap, False, room)
-        is_public = prices.edges[2 * int(snap[ROAD]) :][:2, IS_PUBLIC].any()
-        (public if is_public else groups).append(room[:count].copy())
-    if public:
-        seeds = np.concatenate(public)
-        seeds = seeds[np.lexsort((seeds[:, 1], seeds[:, 0]))]
-        groups.append(seeds[np.diff(seeds[:, 0], prepend=-1) > 0])
-    return groups
+        parts.append(room[:count].copy())
+    seeds = np.concatenate(parts)
+    seeds = seeds[np.lexsort((seeds[:, 1], seeds[:, 0]))]
+    return seeds[np.diff(seeds[:, 0], prepend=-1) > 0]
 
 
 def _road_frame(engine: Engine, minutes: float, passes: Array) -> gpd.GeoDataFrame:

@@ -15,7 +15,7 @@ import numpy as np
 from roadroute.arrays import Array
 from roadroute.search import heap
 from roadroute.search.bounds import COLUMNS, FAR, Bounds, aim, estimate
-from roadroute.search.cost import BELOW_LEVEL, INFINITE
+from roadroute.search.cost import INFINITE
 from roadroute.search.graph import BACKWARD, FORWARD, NONE, Adjacency, seeds_of
 from roadroute.search.jit import inlined, lean_kernel, step, u32, u64
 
@@ -59,12 +59,12 @@ class Space(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """How to search. Paths whose cost, levels aside, passes `limit` are not followed."""
+    """How to search. Paths that cost more than `limit` are not followed."""
 
     side: int = FORWARD
     both_ways: bool = False
     epsilon: float = 1.0
-    limit: int = BELOW_LEVEL
+    limit: int = INFINITE
 
 
 class Found(NamedTuple):
@@ -109,7 +109,7 @@ def grow_tree(
     space: Space,
     seeds: Array,
     side: int = FORWARD,
-    limit: int = BELOW_LEVEL,
+    limit: int = INFINITE,
 ) -> Array:
     """The cost between the seeds and every vertex: a view of `space`, valid until its next use."""
     plan = Plan(side, limit=limit)
@@ -225,7 +225,7 @@ def _advance(
                 best, state[_MEETING] = so_far + space.cost[far, vertex], vertex
             for slot in range(graph.first[near, vertex], graph.first[near, vertex + 1]):
                 other, cost = graph.other[near, slot], so_far + weight[near, slot]
-                if cost < space.cost[near, other] and cost & BELOW_LEVEL <= plan.limit:
+                if cost < space.cost[near, other] and cost <= plan.limit:
                     if space.is_settled[near, other]:
                         continue  # only weighted A* gets here, and keeps its bound without it
                     space.cost[near, other], space.parent[near, other] = cost, vertex

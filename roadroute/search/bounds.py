@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from roadroute.arrays import Array, frozen, owners
-from roadroute.search.cost import BELOW_LEVEL, SHIFT
+from roadroute.search.cost import INFINITE, SHIFT
 from roadroute.search.graph import FORWARD, Adjacency
 from roadroute.search.jit import i32, i64, inlined, kernel, step, u32
 
@@ -35,8 +35,8 @@ class Bounds(NamedTuple):
 
 def straight_line(graph: Adjacency, weight: Array, xy: Array, norm: int = EUCLIDEAN) -> Bounds:
     """The pace comes from the weights in force, so the bound can never overestimate."""
-    primary = (weight[FORWARD] & BELOW_LEVEL) >> SHIFT
-    is_open = weight[FORWARD] <= 2 * BELOW_LEVEL
+    primary = weight[FORWARD] >> SHIFT
+    is_open = weight[FORWARD] < INFINITE
     tail = owners(graph.first[FORWARD])
     pace = _least_pace(xy, norm, tail[is_open], graph.head[is_open], primary[is_open])
     return Bounds(xy, pace * (1 - 1e-9) if np.isfinite(pace) else 0.0, norm)

@@ -1,15 +1,16 @@
 """One query on a hierarchy: climb the elimination tree from both ends, with no queue."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from roadroute.arrays import Array
-from roadroute.search.cost import CLOSED
+from roadroute.search.cost import CLOSED, INFINITE
 from roadroute.search.customization import Metric, halves_of
 from roadroute.search.graph import BACKWARD, FORWARD, NONE
 from roadroute.search.hierarchy import Hierarchy
-from roadroute.search.jit import i64, inlined, lean_kernel, step, u32, u64
+from roadroute.search.jit import boolean, bound, i64, inlined, lean_kernel, step, u32, u64
 
 
 class Climb(NamedTuple):
@@ -174,3 +175,16 @@ def climb_path(
     cost, hub, settled = meet(hierarchy, metric, climb, sources, targets, to_beat, True)
     length = 0 if hub == NONE else unpack(hierarchy, metric, climb, head, sources, hub)
     return cost, climb.path[:length], settled
+
+
+def cost_between(hierarchy: Hierarchy, metric: Metric, climb: Climb) -> Callable[[int, int], int]:
+    """A function for one thread, from two vertices to the cost between them."""
+    return bound(_cost_between, (hierarchy, metric, climb, np.zeros((2, 3), np.int64)), 0, 0)
+
+
+@lean_kernel
+def _cost_between(
+    hierarchy: Hierarchy, metric: Metric, climb: Climb, seeds: Array, source: int, target: int
+) -> int:
+    seeds[0, 0], seeds[1, 0] = source, target
+    return meet(hierarchy, metric, climb, seeds[:1], seeds[1:], i64(INFINITE), boolean(False))[0]

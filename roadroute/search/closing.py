@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from roadroute.arrays import Array
 from roadroute.search.climbing import Climb, lowest_rank, sow
-from roadroute.search.cost import BELOW_LEVEL, CLOSED, INFINITE, SHIFT
+from roadroute.search.cost import CLOSED, INFINITE, SHIFT
 from roadroute.search.customization import Metric, price_row
 from roadroute.search.graph import BACKWARD, NONE
 from roadroute.search.hierarchy import Hierarchy
@@ -87,9 +87,7 @@ def close_each(
             trip, cost = trips[row], sandbox.costs[row]
             harm[number, 2] += usage.weight[trip]
             if cost < INFINITE:
-                harm[number, 0] += usage.weight[trip] * (
-                    ((cost & BELOW_LEVEL) >> SHIFT) - usage.time_ms[trip]
-                )
+                harm[number, 0] += usage.weight[trip] * ((cost >> SHIFT) - usage.time_ms[trip])
             else:
                 harm[number, 1] += usage.weight[trip]
 

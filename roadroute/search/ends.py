@@ -8,11 +8,11 @@ the part behind it. A seed's third column is the edge that the trip then ends on
 from typing import NamedTuple
 
 from roadroute.arrays import Array
-from roadroute.search.cost import INFINITE, LEVEL
+from roadroute.search.cost import INFINITE
 from roadroute.search.graph import BACKWARD, Adjacency
-from roadroute.search.jit import i64, inlined, lean_kernel, step
+from roadroute.search.jit import boolean, i64, inlined, lean_kernel, step
 from roadroute.search.nearest import FRACTION, ROAD
-from roadroute.search.prices import IS_PUBLIC, Prices, is_closed_at, part_cost
+from roadroute.search.prices import Prices, is_closed_at, part_cost
 
 
 class Layout(NamedTuple):
@@ -21,7 +21,8 @@ class Layout(NamedTuple):
     An edge starts at `junction[edge]` and ends at `junction[edge ^ 1]`. Junction j starts the
     edges `leaving[leaving_first[j]:leaving_first[j + 1]]`, usable or not. An edge's vertices are
     `vertex_first[edge]:vertex_first[edge + 1]`: none against a one-way, else itself and then its
-    copies for via-way restrictions.
+    copies for via-way restrictions. An edge that is not public has all of those twice: for trips
+    that started on restricted roads, and then for trips that have entered them.
     """
 
     junction: Array
@@ -29,6 +30,7 @@ class Layout(NamedTuple):
     leaving: Array
     vertex_first: Array
     vertex_edge: Array
+    is_public: Array
 
 
 @inlined
@@ -72,14 +74,20 @@ def fraction_on(snap: Array, edge: int, at_junction: float) -> float:
 
 
 @step
-def _level(layout: Layout, prices: Prices, snap: Array, edge: int) -> int:
-    """`LEVEL` if a trip on this edge of a snap is in public. A junction is if any road there is."""
-    is_public = prices.edges[edge, IS_PUBLIC]
-    if junction_at(layout, snap) >= 0:
+def _vertices(layout: Layout, snap: Array, edge: int, is_origin: bool) -> tuple[int, int]:
+    """The vertices of an edge that a trip may start from (the first of them) or end on.
+
+    A junction with any public road is in public. So a trip that leaves it by a restricted road
+    has entered those roads, and one that reaches it by such a road must have started on them.
+    """
+    start, stop = i64(layout.vertex_first[edge]), i64(layout.vertex_first[edge + 1])
+    if not layout.is_public[edge] and junction_at(layout, snap) >= 0:
         for number in range(count_exits(layout, snap)):
             out, _ = exit_of(layout, snap, number)
-            is_public |= prices.edges[out, IS_PUBLIC] | prices.edges[out ^ 1, IS_PUBLIC]
-    return LEVEL if is_public else 0
+            if layout.is_public[out] or layout.is_public[out ^ 1]:
+                middle = (start + stop) // 2
+                return (middle, stop) if is_origin else (start, middle)
+    return start, stop
 
 
 @lean_kernel
@@ -107,8 +115,8 @@ def seed_origin(layout: Layout, prices: Prices, snap: Array, seeds: Array) -> in
     for number in range(count_exits(layout, snap)):
         edge, fraction = exit_of(layout, snap, number)
         if exists(layout, edge):
-            vertex = layout.vertex_first[edge]
-            cost = part_cost(prices, edge, fraction, 1.0) + _level(layout, prices, snap, edge)
+            vertex = _vertices(layout, snap, edge, boolean(True))[0]
+            cost = part_cost(prices, edge, fraction, 1.0)
             count = _add(seeds, count, vertex, cost + prices.bias - prices.potential[vertex], -1)
     return count
 
@@ -127,11 +135,9 @@ def seed_destination(
         edge = exit_of(layout, snap, number)[0] ^ 1
         fraction = fraction_on(snap, edge, 1.0)
         used, whole = part_cost(prices, edge, 0.0, fraction), part_cost(prices, edge, 0.0, 1.0)
-        for vertex in range(layout.vertex_first[edge], layout.vertex_first[edge + 1]):
+        for vertex in range(*_vertices(layout, snap, edge, boolean(False))):
             if fraction == 1 or (for_label and whole < INFINITE):
                 cost = used - whole + prices.bias + prices.potential[vertex]
-                if not prices.edges[edge, IS_PUBLIC]:
-                    cost += _level(layout, prices, snap, edge)
                 count = _add(seeds, count, vertex, cost, -1)
                 continue
             for slot in range(graph.first[BACKWARD, vertex], graph.first[BACKWARD, vertex + 1]):
@@ -154,7 +160,7 @@ def direct_trip(
             return 2 * prices.bias, edge
         if junction < 0 and edge >> 1 == destination[ROAD]:
             stop = fraction_on(destination, edge, 1.0)
-            cost = part_cost(prices, edge, start, stop) + _level(layout, prices, origin, edge)
+            cost = part_cost(prices, edge, start, stop)
             if start <= stop and cost + 2 * prices.bias < best:
                 best, best_edge = cost + 2 * prices.bias, edge
     return best, best_edge

@@ -5,6 +5,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -49,6 +50,15 @@ def inlined(function: Function) -> Function:
     """A `step` of a hot loop, compiled into its callers."""
     compile_ = numba.njit(**_OPTIONS, _nrt=False, no_cpython_wrapper=True, forceinline=True)
     return cast(Function, compile_(function))
+
+
+def bound(compiled: Any, fixed: tuple[Any, ...], *example: Any) -> Callable[..., Any]:
+    """A kernel with its first arguments given, for calls so short that dispatch would show.
+
+    The types are worked out once, here. Later arguments must be of the types in `example`.
+    """
+    signature = tuple(numba.typeof(argument) for argument in (*fixed, *example))
+    return partial(compiled.compile(signature), *fixed)
 
 
 def _cached(function: Function, **options: bool) -> Function:

@@ -14,9 +14,9 @@ def landmark_table(graph: Adjacency, weight: Array, start: int) -> Array:
 
     Each landmark is the vertex with the longest round trip to those chosen before it, so they
     spread round the rim of the strongly connected part that holds `start`. Only the primary
-    field counts: the bounds of a graph with fewer rules and lower weights still hold.
+    field counts: the bounds of a graph with lower weights still hold.
     """
-    weight = frozen(np.where(weight < INFINITE, weight & (FIELD << SHIFT), INFINITE))
+    weight = frozen(np.where(weight < INFINITE, weight & ~FIELD, INFINITE))
     space = Space.of(graph)
 
     def costs(vertex: int, side: int) -> Array:

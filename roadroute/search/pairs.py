@@ -11,7 +11,7 @@ import numpy as np
 
 from roadroute.arrays import Array
 from roadroute.search.climbing import Climb
-from roadroute.search.cost import BELOW_LEVEL, INFINITE
+from roadroute.search.cost import INFINITE
 from roadroute.search.customization import Metric, halves_of
 from roadroute.search.graph import BACKWARD, FORWARD, NONE
 from roadroute.search.hierarchy import Hierarchy
@@ -149,7 +149,7 @@ def _solve_alone(
     cost, length, last_edge, _ = solve(
         roads, hierarchy, metric, climb, seeds, origin, destination, weight > 0
     )
-    if weight and cost < INFINITE and cost & BELOW_LEVEL:  # a trip to the same spot uses no edge
+    if weight and 0 < cost < INFINITE:  # a trip to the same spot uses no edge
         for vertex in climb.path[:length]:
             work.edge_flow[roads.layout.vertex_edge[vertex]] += weight
         if last_edge >= 0:

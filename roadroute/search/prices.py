@@ -16,7 +16,7 @@ USABLE, UNUSABLE, SHUT = 0, 1, 2
 BY_TIME, BY_DISTANCE, BY_OWN_COST = 0, 1, 2
 
 # The columns of `Prices.edges`.
-STATE, TIME_MS, LENGTH_CM, IS_PUBLIC, FIRST_STRETCH = range(5)
+STATE, TIME_MS, LENGTH_CM, FIRST_STRETCH = range(4)
 # The columns of `Prices.stretches`.
 START, STOP, PACE_MS = range(3)
 

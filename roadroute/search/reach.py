@@ -3,10 +3,10 @@
 import numpy as np
 
 from roadroute.arrays import Array
-from roadroute.search.cost import BELOW_LEVEL, INFINITE, LEVEL, SHIFT
+from roadroute.search.cost import SHIFT
 from roadroute.search.graph import FORWARD
 from roadroute.search.jit import i64, kernel, lean_kernel, u64
-from roadroute.search.prices import IS_PUBLIC, Prices, part_cost
+from roadroute.search.prices import Prices, part_cost
 from roadroute.search.trips import EDGE, FROM, TO, Roads
 
 
@@ -18,14 +18,11 @@ def note_anchors(roads: Roads, tree: Array, settled: Array, side: int, anchor_ms
         if side == FORWARD:
             for arc in range(graph.first[FORWARD, vertex], graph.first[FORWARD, vertex + 1]):
                 edge = layout.vertex_edge[graph.other[FORWARD, arc]]
-                cost = tree[vertex] + prices.turn_cost[arc]
-                if cost < INFINITE:
-                    anchor_ms[edge] = min(anchor_ms[edge], (cost & BELOW_LEVEL) >> SHIFT)
-        else:
-            edge = layout.vertex_edge[vertex]
-            cost = tree[vertex] + LEVEL * prices.edges[edge, IS_PUBLIC]
-            if cost < INFINITE and vertex == layout.vertex_first[edge]:
-                anchor_ms[edge] = min(anchor_ms[edge], (cost & BELOW_LEVEL) >> SHIFT)
+                anchor_ms[edge] = min(
+                    anchor_ms[edge], (tree[vertex] + prices.turn_cost[arc]) >> SHIFT
+                )
+        elif vertex == layout.vertex_first[layout.vertex_edge[vertex]]:
+            anchor_ms[layout.vertex_edge[vertex]] = tree[vertex] >> SHIFT
 
 
 @kernel

@@ -8,7 +8,7 @@ import numpy as np
 
 from roadroute.arrays import Array
 from roadroute.search.climbing import Climb
-from roadroute.search.cost import BELOW_LEVEL, FIELD, INFINITE, SHIFT
+from roadroute.search.cost import FIELD, INFINITE, SHIFT
 from roadroute.search.customization import Metric
 from roadroute.search.graph import BACKWARD, FORWARD
 from roadroute.search.hierarchy import Hierarchy
@@ -153,5 +153,5 @@ def split_costs(
     for cell in range(len(costs)):
         cost = i64(costs[cell])
         has_route = cost < INFINITE
-        primary[cell] = ((cost & BELOW_LEVEL) >> SHIFT) / per_primary if has_route else np.nan
+        primary[cell] = (cost >> SHIFT) / per_primary if has_route else np.nan
         secondary[cell] = (cost & FIELD) / per_secondary if has_route else np.nan

@@ -50,7 +50,7 @@ def _centre(engine: Engine) -> Array:
     tail, head = owners(graph.first[FORWARD])[is_open], graph.head[is_open]
     is_entered = np.bincount(head, minlength=len(edge)) > 0
     length_m = engine.network.core.roads.shapes.length_m[edge >> 1]
-    length_m = length_m * (is_entered & engine.network.core.turns.is_public[edge])
+    length_m = length_m * (is_entered & layout.is_public[edge])
     snap = np.zeros((1, 5))
     is_main = strong_parts(tail, head, length_m) == 0
     snap[0, ROAD], snap[0, FRACTION] = edge[(length_m * is_main).argmax()] >> 1, 0.5

@@ -34,7 +34,7 @@ def frontages(network: Network) -> tuple[Array, Array, Array]:
     They come in an order that keeps neighbours together.
     """
     roads, tree = network.core.roads, network.core.segments
-    is_public = network.core.turns.is_public.reshape(-1, 2).any(axis=1)
+    is_public = network.core.turns.layout.is_public.reshape(-1, 2).any(axis=1)
     has_addresses = is_public & ~tree.is_poor & (roads.flags & (MOTORWAY | LINK) == 0)
     point, road = tree.segments[has_addresses[tree.segments[:, 1]] | ~has_addresses.any()].T
     shapes = roads.shapes
