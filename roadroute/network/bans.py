@@ -15,6 +15,7 @@ Sequence = tuple[int, ...]
 
 APPLIED = "applied"
 _MOST_SEQUENCES = 64
+_ALIKE_DEGREES, _OPPOSITE_DEGREES = 45.0, 135.0
 _ANGLES = {"straight_on": 0, "right_turn": 90, "left_turn": -90, "u_turn": 180}
 
 
@@ -87,8 +88,8 @@ def _sequences(rule: TurnRule, junctions: Junctions) -> list[Sequence]:
             if junctions.way_of(edge) == to_way and (len(start) == 1 or edge != start[-1] ^ 1)
         ]
         do_meet = do_meet or bool(found)
-        found = [sequence for sequence in found if junctions.is_open[list(sequence)].all()]
-        drivable += _named_turns(rule, found, junctions) if len(found) > 1 else found
+        legal = [sequence for sequence in found if junctions.is_open[list(sequence)].all()]
+        drivable += _named_turns(rule, legal, junctions) if len(found) > 1 else legal
     if not drivable:
         raise Skipped("it runs against a one-way" if do_meet else "its members do not meet")
     return drivable
@@ -114,7 +115,10 @@ def _starts(rule: TurnRule, from_way: int, junctions: Junctions) -> list[Sequenc
 
 
 def _named_turns(rule: TurnRule, sequences: list[Sequence], junctions: Junctions) -> list[Sequence]:
-    """Where ways run on past the via member, keep the turns that look like the one named."""
+    """Where ways run on past the via member, keep the turns that look like the one named.
+
+    If only its opposite can be driven, the restriction merely repeats a one-way sign.
+    """
     if rule.turn not in _ANGLES:
         return sequences
 
@@ -122,7 +126,7 @@ def _named_turns(rule: TurnRule, sequences: list[Sequence], junctions: Junctions
         angle = float(turn_angle(junctions.roads, sequence[0], sequence[-1]))
         return abs((angle - _ANGLES[rule.turn] + 180) % 360 - 180)
 
-    tolerance = max(45.0, min(map(error, sequences)))
+    tolerance = min(max(_ALIKE_DEGREES, min(map(error, sequences), default=0)), _OPPOSITE_DEGREES)
     return [sequence for sequence in sequences if error(sequence) <= tolerance]
 
 

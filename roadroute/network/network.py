@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numpy as np
 
 from roadroute.arrays import Array, frozen
+from roadroute.errors import RoadrouteError
 from roadroute.network import storage
 from roadroute.network.building import (
     Core,
@@ -90,6 +91,8 @@ class Network:
 
     def save(self, path: str | Path) -> None:
         """Write a `.rrn` file, which `load` opens in a fraction of a second."""
+        if Path(path).suffix.lower() != ".rrn":
+            raise RoadrouteError(f"{path} would not open as a saved network: end its name in .rrn.")
         storage.write(Path(path), self.raw, self.settings, self.prepare())
 
     def prepare(self) -> storage.Derived:

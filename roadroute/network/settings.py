@@ -1,7 +1,9 @@
 """The user's choices that shape a network."""
 
 import math
+import re
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any, NamedTuple
 
 from roadroute.errors import RoadrouteError
@@ -26,13 +28,16 @@ class Settings(NamedTuple):
         driving_side: str | None = None,
     ) -> "Settings":
         """From the arguments that every source takes."""
+        if not (speeds is None or hasattr(speeds, "keys")):
+            raise RoadrouteError(f"speeds is {speeds!r}: give km/h by road class, as a dict.")
         by_way: Any = {} if way_speeds is None else way_speeds
         factors: dict[Any, float] = {}
         if not isinstance(by_way, Mapping):
             from roadroute.files.inputs import read_way_speeds
 
             by_way, factors = read_way_speeds(way_speeds)
-        return cls(profile, dict(speeds or {}), dict(by_way), factors, driving_side).checked()
+        by_class = {} if speeds is None else dict(speeds)
+        return cls(profile, by_class, dict(by_way), factors, driving_side).checked()
 
     def checked(self) -> "Settings":
         profile, speeds, by_way, factors, side = self
@@ -47,11 +52,20 @@ class Settings(NamedTuple):
                     f"{name!r} is no road class of the {profile} profile: "
                     f"use {', '.join(sorted(classes))}."
                 )
+        by_way, factors = ({str(as_way_id(k)): v for k, v in d.items()} for d in (by_way, factors))
         return Settings(profile, _positive(speeds), _positive(by_way), _positive(factors), side)
+
+
+def as_way_id(value: Any) -> int:
+    """From a number, or from text such as `123`, `w123` or `way/123`."""
+    found = re.fullmatch(r"(?:way/|w)?(-?\d{1,18})(?:\.0)?", str(value).strip())
+    if not found:
+        raise RoadrouteError(f"{value!r} is no way id: give OpenStreetMap's number for the way.")
+    return int(found[1])
 
 
 def _positive(numbers: Mapping[Any, Any]) -> dict[str, float]:
     for key, number in numbers.items():
-        if isinstance(number, str) or number is None or not 0 < number < math.inf:
+        if not (isinstance(number, Real) and 0 < float(number) < math.inf):
             raise RoadrouteError(f"The speed for {key} is {number!r}: give a number above zero.")
     return {str(key): float(number) for key, number in numbers.items()}

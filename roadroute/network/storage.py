@@ -11,7 +11,6 @@ import json
 import math
 import secrets
 import zipfile
-import zlib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -33,7 +32,7 @@ from roadroute.search.hierarchy import Hierarchy
 FORMAT_VERSION = 1
 
 _MANIFEST = "manifest.json"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError)
+_DAMAGE = (zipfile.BadZipFile, EOFError, KeyError, ValueError, TypeError, RuntimeError)
 
 
 class Derived(NamedTuple):
@@ -60,8 +59,8 @@ def write(path: Path, raw: RawRoads, settings: Settings, derived: Derived) -> No
             else:
                 content = json.dumps(value).encode()
             archive.writestr(name, content)
-            seal.update(content)
-        seal.update(json.dumps(layout).encode())
+            _add_to_seal(seal, name, content)
+        _add_to_seal(seal, _MANIFEST, json.dumps(layout).encode())
         manifest = {"settings": settings._asdict(), "arrays": layout, "seal": seal.hexdigest()}
         archive.writestr(_MANIFEST, json.dumps({"format": FORMAT_VERSION, **manifest}))
 
@@ -79,18 +78,24 @@ def read(path: Path) -> tuple[RawRoads, Settings, Derived | None]:
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> tuple[RawRoads, Settings, Derived | None]:
-    if any(member.compress_size * 100 < member.file_size for member in archive.infolist()):
-        raise ValueError("no network packs so tightly")
+    if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()):
+        raise ValueError("no network is compressed")
     manifest = json.loads(archive.read(_MANIFEST))
     if manifest["format"] > FORMAT_VERSION:
         raise RoadrouteError(f"{name} was saved by a newer roadroute: upgrade to open it.")
-    settings = Settings(**manifest["settings"]).checked()
+    try:
+        settings = Settings(**manifest["settings"]).checked()
+    except RoadrouteError as error:
+        raise ValueError("no network has such settings") from error
     contents = {
         member: archive.read(member) for member in archive.namelist() if member != _MANIFEST
     }
     seal = _new_seal(settings)
-    for content in (*contents.values(), json.dumps(manifest["arrays"]).encode()):
-        seal.update(content)
+    for member, content in (
+        *contents.items(),
+        (_MANIFEST, json.dumps(manifest["arrays"]).encode()),
+    ):
+        _add_to_seal(seal, member, content)
 
     def assemble(prefix: str, kind: Any) -> Any:
         if hasattr(kind, "_fields"):
@@ -125,6 +130,12 @@ def _flatten(prefix: str, value: Any) -> Iterator[tuple[str, Any]]:
             yield from _flatten(f"{prefix}/{field}", part)
     else:
         yield prefix, value
+
+
+def _add_to_seal(seal: hmac.HMAC, name: str, content: bytes) -> None:
+    """With its name and length, so that no member can pass for another."""
+    seal.update(json.dumps([name, len(content)]).encode())
+    seal.update(content)
 
 
 def _new_seal(settings: Settings) -> hmac.HMAC:

@@ -32,6 +32,9 @@ def summarise(raw: RawRoads, settings: Settings, core: Core) -> dict[str, str]:
         "Islands": f"{max(np.count_nonzero(lengths_m) - 1, 0):,}; with one-way stubs, "
         f"{cut_off_m / total_m:.1%} of the length is outside the main network",
     }
+    if given := [*map(int, settings.way_speeds_kmh | settings.way_speed_factors)]:
+        used = int(np.isin(given, raw.way_ids[roads.way]).sum())
+        report["Speeds by way"] = f"{used:,} applied, {len(given) - used:,} match no road"
     if not raw.source.holds_restrictions:
         return report | {
             "Turn restrictions": "this source cannot hold them, so routes may take banned turns"

@@ -35,7 +35,8 @@ def read_osm(path: Path) -> RawRoads:
     file = osmium.io.File(str(path.resolve()), form[1:])
     try:
         with tempfile.TemporaryDirectory() as folder:
-            return _read(file, path.name, Path(folder)).in_id_order()
+            # Extracts that were joined list twice what they share.
+            return _read(file, path.name, Path(folder)).in_id_order(drop_repeats=True)
     except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
         raise RoadrouteError(
             f"{path.name} cannot be read as OpenStreetMap data ({error}): "

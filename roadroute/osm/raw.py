@@ -71,9 +71,12 @@ class RawRoads(NamedTuple):
             source,
         ).in_id_order()
 
-    def in_id_order(self) -> "RawRoads":
+    def in_id_order(self, *, drop_repeats: bool = False) -> "RawRoads":
         """The same roads whatever their order in the source, less tagged nodes on no way."""
-        ways = np.argsort(self.way_ids, kind="stable")
+        ways, restrictions = np.argsort(self.way_ids, kind="stable"), self.restrictions
+        if drop_repeats:
+            ways = np.unique(self.way_ids, return_index=True)[1]
+            restrictions = list({each.id: each for each in restrictions}.values())
         entries, _ = items_of(self.way_first, ways)
         tagged_ids, tagged = np.unique(self.tagged_node_ids, return_index=True)
         on_a_way = np.isin(tagged_ids, self.node_ids)
@@ -85,7 +88,7 @@ class RawRoads(NamedTuple):
             self.lon_lat[entries],
             tagged_ids[on_a_way],
             self.node_tags.take(tagged[on_a_way]),
-            sorted(self.restrictions, key=lambda restriction: restriction.id),
+            sorted(restrictions, key=lambda restriction: restriction.id),
             self.source,
         )
 

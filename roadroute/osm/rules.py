@@ -64,10 +64,9 @@ class NodeRule(NamedTuple):
 def way_rule(tags: Tagged, profile: Profile) -> WayRule | None:
     """None if the way is no road for this profile."""
     road_class = "ferry" if tags.get("route") == "ferry" else tags.get("highway", "")
-    is_signed = any(_access(tags, profile.modes[:2], way) for way in DIRECTIONS)
-    if road_class == "track":
-        is_signed = is_signed or bool(_access(tags, profile.access_keys))
-    usual_kmh = profile.speeds_kmh.get(road_class)
+    sign_keys = profile.access_keys if road_class == "track" else profile.modes[:2]
+    signs = [_access(tags, sign_keys, way) for way in DIRECTIONS]
+    is_signed, usual_kmh = any(signs), profile.speeds_kmh.get(road_class)
     if is_signed:
         usual_kmh = profile.speeds_if_signed_kmh.get(road_class, usual_kmh)
     if usual_kmh is None or _is_unusable(tags, profile, is_signed):
@@ -75,6 +74,8 @@ def way_rule(tags: Tagged, profile: Profile) -> WayRule | None:
 
     allowed = _directions(tags, profile)
     stated = [_access(tags, profile.access_keys, way) for way in DIRECTIONS]
+    if road_class not in profile.speeds_kmh:
+        stated = [sign or CLOSED for sign in signs]  # a sign may open only one direction
     forward, backward = (
         (OPEN if access is None else access) if is_allowed else CLOSED
         for access, is_allowed in zip(stated, allowed, strict=True)
@@ -100,6 +101,8 @@ def way_rule(tags: Tagged, profile: Profile) -> WayRule | None:
 def node_rule(tags: Tagged, profile: Profile) -> NodeRule:
     access = _access(tags, profile.access_keys)
     barrier = tags.get("barrier", "no")
+    if barrier == "no" and tags.get("highway") in ("crossing", "traffic_signals"):
+        access = None  # such tags say who may cross the street, not who may go along it
     if barrier == "bollard" and tags.get("bollard") == "rising" and access is not None:
         barrier = "lift_gate"
     is_passable = barrier in profile.barriers_s

@@ -11,6 +11,7 @@ import shapely
 from shapely.geometry import mapping, shape
 
 from roadroute.errors import RoadrouteError
+from roadroute.network.settings import as_way_id
 from roadroute.osm.profiles import PROFILES
 
 ACTIONS = ("close", "slow", "ban_turn", "two_way", "reverse")
@@ -65,11 +66,11 @@ class Edit:
             "geometry": _geometry,
             "action": lambda value: _choice("action", value, ACTIONS),
             "direction": lambda value: _choice("direction", value, DIRECTIONS),
-            "way_id": _way_id,
+            "way_id": as_way_id,
             "width_m": lambda value: _positive("width_m", value, _MOST_WIDTH_M),
             "speed_kmh": lambda value: _positive("speed_kmh", value, 1000),
             "speed_factor": lambda value: _positive("speed_factor", value, 100),
-            "keep_open": lambda value: tuple(map(_way_id, _items(value))),
+            "keep_open": lambda value: tuple(map(as_way_id, _items(value))),
             "profiles": lambda value: tuple(_choice("profile", v, PROFILES) for v in _items(value)),
             "label": str,
         }
@@ -153,13 +154,6 @@ def _positive(name: str, value: Any, most: float) -> float:
     if not 0 < number <= most:
         raise RoadrouteError(f"{name} is {value!r}: give a number above 0 and at most {most}.")
     return number
-
-
-def _way_id(value: Any) -> int:
-    found = re.fullmatch(r"(?:way/|w)?(-?\d{1,18})(?:\.0)?", str(value).strip())
-    if not found:
-        raise RoadrouteError(f"{value!r} is no way id: give OpenStreetMap's number for the way.")
-    return int(found[1])
 
 
 def _items(value: Any) -> list[Any]:
