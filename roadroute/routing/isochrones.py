@@ -7,7 +7,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from roadroute.arrays import Array
+from roadroute.arrays import Array, items_of
 from roadroute.errors import RoadrouteError, RoadrouteWarning
 from roadroute.files.inputs import read_places
 from roadroute.network.frames import WGS84
@@ -93,7 +93,11 @@ def passes_by_limit(engine: Engine, snaps: Array, minutes: Array, side: int) -> 
     note_anchors(engine.roads, tree, space.settled()[0], side, anchor_ms)
 
     # A search reaches edges at one end. Those that the points lie on are also reached there.
-    snaps = snaps[snaps[:, FRACTION] % 1 > 0]
+    layout, is_mid_road = engine.roads.layout, snaps[:, FRACTION] % 1 > 0
+    if side == FORWARD:
+        junctions = layout.junction[(snaps[~is_mid_road][:, [ROAD, FRACTION]] @ (2, 1)).astype(int)]
+        anchor_ms[layout.leaving[items_of(layout.leaving_first, junctions)[0]]] = 0
+    snaps = snaps[is_mid_road]
     own = 2 * snaps[:, ROAD].astype(np.int64)
     edges = np.flatnonzero(anchor_ms <= limits_ms[-1])
     fractions = np.concatenate(

@@ -149,7 +149,8 @@ def _solve_alone(
     cost, length, last_edge, _ = solve(
         roads, hierarchy, metric, climb, seeds, origin, destination, weight > 0
     )
-    if weight and 0 < cost < INFINITE:  # a trip to the same spot uses no edge
+    # A trip to the same spot costs only the bias of its two ends, and uses no edge.
+    if weight and cost < INFINITE and cost != 2 * roads.prices.bias:
         for vertex in climb.path[:length]:
             work.edge_flow[roads.layout.vertex_edge[vertex]] += weight
         if last_edge >= 0:
