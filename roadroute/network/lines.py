@@ -16,9 +16,13 @@ def pass_lines(shapes: Shapes, passes: Array, first: Array | None = None) -> Arr
 
 
 def to_lines(lon_lat: Array, first: Array) -> Array:
-    lines = shapely.from_ragged_array(shapely.GeometryType.LINESTRING, lon_lat, (first,))
-    lines[first[1:] == first[:-1]] = None
-    return np.asarray(lines)
+    lines, has_points = np.full(len(first) - 1, None), first[1:] > first[:-1]
+    if has_points.any():
+        nesting = (np.append(0, first[1:][has_points]),)
+        lines[has_points] = shapely.from_ragged_array(
+            shapely.GeometryType.LINESTRING, lon_lat, nesting
+        )
+    return lines
 
 
 def edge_lines(

@@ -49,17 +49,17 @@ def save_folder(
 
 
 def _files_of(findings: Findings, cover: Cover | None) -> Iterator[tuple[str, Any]]:
+    """Every study writes every file, even an empty one, so that none of an earlier study stays."""
     yield "scenario.geojson", findings.router.scenario
     yield "trips.csv", findings.trips
     yield "top-streets.csv", findings.top_streets
     roads = findings.roads
     layers = {
         "roads": roads[(roads["flow_before"] > 0) | (roads["flow_after"] > 0) | roads["closed"]],
-        "zones": findings.zones if len(findings.zones) else None,
+        "zones": findings.zones,
         "stranded-streets": findings.stranded_streets,
         "diversions": findings.diversions,
-        "cover": cover and cover.zones,
+        "cover": cover.zones if cover else findings.zones[["geometry"]].iloc[:0],
     }
     for name, layer in layers.items():
-        if layer is not None:
-            yield from ((f"{name}.{extension}", layer) for extension in ("geojson", "csv"))
+        yield from ((f"{name}.{extension}", layer) for extension in ("geojson", "csv"))
