@@ -36,6 +36,7 @@ def city_panel(visit: Visit) -> None:
         "Travel by",
         list(PROFILE_LABELS),
         format_func=PROFILE_LABELS.__getitem__,
+        default=visit.network.profile,
         required=True,
         width="stretch",
         label_visibility="collapsed",

@@ -81,6 +81,7 @@ def _stop_box(visit: Visit, position: int) -> None:
         st.html(tag("div", letter, "rr-letter"), width="content")
         st.text_input(
             f"Stop {letter}",
+            text,
             placeholder="Street name, or lat, lon",
             label_visibility="collapsed",
             autocomplete="off",
@@ -127,6 +128,7 @@ def _other_matches(visit: Visit) -> None:
         st.selectbox(
             f"{len(matches)} streets match for {stop_letter(position)}",
             range(len(matches)),
+            matches.index(stop),
             format_func=lambda match: f"{match + 1}. {matches[match].street}",
             **bound(
                 "match", matches.index(stop), lambda i: _choose_stop(visit, position, matches[i])
@@ -135,36 +137,51 @@ def _other_matches(visit: Visit) -> None:
 
 
 def _options(visit: Visit) -> None:
+    trip = visit.trip
+
     def option(name: str) -> dict[str, Any]:
         def change(value: Any) -> None:
             visit.trip = replace(visit.trip, chosen=0, **{name: value})
 
-        return bound(name, getattr(visit.trip, name), change)
+        return bound(name, getattr(trip, name), change)
 
     def avoid(kinds: list[str]) -> None:
         visit.trip = replace(visit.trip, chosen=0, avoid=tuple(kinds))
 
     st.segmented_control(
-        "Prefer", list(COSTS), format_func=COSTS.__getitem__, required=True, **option("cost")
+        "Prefer",
+        list(COSTS),
+        format_func=COSTS.__getitem__,
+        default=trip.cost,
+        required=True,
+        **option("cost"),
     )
     st.pills(
         "Avoid",
         AVOIDABLE,
         selection_mode="multi",
+        default=trip.avoid,
         format_func=str.capitalize,
-        **bound("avoid", list(visit.trip.avoid), avoid),
+        **bound("avoid", list(trip.avoid), avoid),
     )
-    st.toggle("Show alternatives", disabled=len(visit.trip.stops) > 2, **option("alternatives"))
+    st.toggle(
+        "Show alternatives",
+        trip.alternatives,
+        disabled=len(trip.stops) > 2,
+        **option("alternatives"),
+    )
     st.segmented_control(
         "Units",
         list(UNITS),
         format_func=UNITS.__getitem__,
+        default=visit.units,
         required=True,
         **bound("units", visit.units, partial(setattr, visit, "units")),
     )
     st.selectbox(
         "Algorithm",
         list(ALGORITHMS),
+        list(ALGORITHMS).index(trip.algorithm),
         format_func=lambda name: ALGORITHM_LABELS.get(name, name),
         **option("algorithm"),
     )

@@ -8,14 +8,26 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 
-def bound(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
-    """Arguments for a widget that shows `value`, and passes the visitor's choice to `on_change`.
+def bound(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments for a widget that passes the visitor's choice to `on_change`.
 
-    Streamlit forgets a widget's own value on any page that does not show it.
+    Give the widget `value` as its default too. When `value` changes by other means, such as a
+    click on the map, a new widget takes over: a browser that lags would send the old one's value
+    back, and Streamlit would take that for a choice.
     """
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+    shown: dict[str, tuple[int, Any]] = st.session_state.setdefault("bound", {})
+    number, last_value = shown.get(name, (0, value))
+    number += value != last_value
+    shown[name] = number, value
+    key = f"{name}_{number}"
+
+    def pass_on() -> None:
+        choice = st.session_state[key]
+        if shown[name][0] == number and shown[name][1] != choice:
+            shown[name] = number, choice
+            on_change(choice)
+
+    return {"key": key, "on_change": pass_on}
 
 
 def tag(name: str, text: str, style: str = "") -> str:

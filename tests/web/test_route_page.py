@@ -91,6 +91,29 @@ def test_no_quick_or_repeated_click_is_lost(visitor):
     assert visitor.view == view
 
 
+def test_a_lagging_browser_does_not_undo_its_own_clicks(new_visitor, app):
+    """Each click is sent with the boxes' old text, since no answer has arrived yet."""
+    visitor, held, is_lagging = new_visitor(), [], False
+
+    def delay_answers(browser_end):
+        browser_end.connect_to_server().on_message(
+            lambda m: held.append((browser_end, m)) if is_lagging else browser_end.send(m)
+        )
+
+    visitor.page.route_web_socket("**/stream", delay_answers)
+    visitor.open(app)
+    is_lagging = True
+    for point in (COQUIMBO, LA_SERENA):
+        visitor.page.mouse.click(*visitor.pixel(point))
+        visitor.page.wait_for_timeout(500)
+    is_lagging = False
+    for browser_end, message in held:
+        browser_end.send(message)
+    assert visitor.settle().stops == near(COQUIMBO, LA_SERENA)
+    box = visitor.page.get_by_label("Stop B", exact=True)
+    expect(box).to_have_value("{:.5f}, {:.5f}".format(*visitor.stops[1]))
+
+
 def test_a_link_restores_the_route_and_other_visitors_are_untouched(visitor, new_visitor, app):
     other = new_visitor(800, 700).open(app)
     [example] = other.lines()

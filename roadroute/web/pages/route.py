@@ -151,6 +151,7 @@ def _result(visit: Visit, answer: Answer) -> None:
         st.radio(
             "Alternatives",
             range(len(answer.routes)),
+            answer.chosen,
             format_func=lambda i: f"Route {i + 1}: {_figures(answer.routes[i], units)}",
             label_visibility="collapsed",
             **bound("alternative", answer.chosen, partial(_choose, visit)),
