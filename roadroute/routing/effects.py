@@ -68,12 +68,17 @@ def _turn(network: Network, edit: Edit) -> Stretches:
         return Stretches.joined([])
     edge, start, stop = run_along(network, edit, line, False)
     tips, scale = shapely.get_coordinates(line)[[0, -1]], metres_per_degree(line)
-    for edge_in in edge[stop == 1]:
-        end = edge_starts(roads.shapes)[edge_in ^ 1]
-        from_tips_m = np.hypot(*((tips - end) * scale).T).min()
-        for edge_out in edge[(start == 0) & (roads.junction[edge] == roads.junction[edge_in ^ 1])]:
-            bend = abs(turn_angle(roads, edge_in, edge_out)) // 30
-            turns.append((bend, from_tips_m, edge_in, edge_out))
+    arrives_at = np.where(stop == 1, roads.junction[edge ^ 1].astype(int), -1)
+    leaves = np.where(start == 0, roads.junction[edge].astype(int), -2)
+    # A corner drawn a little wide also takes the start of other arms, but less of them.
+    taken_m = (stop - start) * roads.shapes.length_m[edge >> 1]
+    for junction in np.intersect1d(arrives_at, leaves):
+        edge_in, edge_out = (
+            edge[(taken_m * (j == junction)).argmax()] for j in (arrives_at, leaves)
+        )
+        from_tips_m = np.hypot(*((tips - edge_starts(roads.shapes, edge_out)) * scale).T).min()
+        bend = abs(turn_angle(roads, edge_in, edge_out)) // 30
+        turns.append((bend, from_tips_m, edge_in, edge_out))
     if not turns:
         return Stretches.joined([])
     return Stretches(np.array(max(turns)[2:]), np.zeros(2), np.ones(2))

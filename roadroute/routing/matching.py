@@ -195,7 +195,9 @@ def run_along(network: Network, edit: Edit, line: shapely.LineString, is_exact: 
     legs = shapely.STRtree(shapely.linestrings(np.stack((corners[:-1], corners[1:]), axis=1)))
     segments = shapely.linestrings(np.stack((start, end), axis=1))
     segment, leg = legs.query(segments, "dwithin", edit.width_m)
-    low, high, is_against = _in_band(corners, leg, start[segment], end[segment], edit.width_m)
+    low, high, is_against, beside_m = _in_band(
+        corners, leg, start[segment], end[segment], edit.width_m
+    )
 
     found = _stretches(network, points[segment], roads[segment], low, high)
     is_kept = low < high
@@ -206,7 +208,10 @@ def run_along(network: Network, edit: Edit, line: shapely.LineString, is_exact: 
     edge, begin, finish = found.merged(edit.width_m / length_m[found.edge >> 1])
     length_m, line_m = length_m[edge >> 1], np.hypot(*np.diff(corners, axis=0).T).sum()
     sliver_m = ON_JUNCTION_WITHIN_M if is_exact else SLIVER_M
-    is_kept = (finish - begin) * length_m >= np.minimum(length_m / 2, min(sliver_m, line_m / 2))
+    # Where a line turns at a crossroads, the overlap of its bands must not take the other arms.
+    beside_m = np.bincount(roads[segment], beside_m * is_kept)[edge >> 1]
+    taken_m = np.minimum((finish - begin) * length_m, beside_m)
+    is_kept = taken_m >= np.minimum(length_m / 2, min(sliver_m, line_m / 2))
     # A change of direction is of no use unless it reaches the junctions.
     reach_m = ON_JUNCTION_WITHIN_M if edit.action in ("close", "slow") else edit.width_m
     begin[begin * length_m <= reach_m], finish[(1 - finish) * length_m <= reach_m] = 0, 1
@@ -215,10 +220,11 @@ def run_along(network: Network, edit: Edit, line: shapely.LineString, is_exact: 
 
 def _in_band(
     corners: Array, leg: Array, start: Array, end: Array, width_m: float
-) -> tuple[Array, Array, Array]:
+) -> tuple[Array, Array, Array, Array]:
     """Clip segments to the band round a leg of the line, if they are about parallel to it.
 
     Bands end square at the line's ends, and overlap at its corners so as to leave no wedge.
+    Also returns which segments run against their leg, and the metres of it that they lie beside.
     """
     steps = np.diff(corners, axis=0) @ (1, 1j)
     length, heading = np.abs(steps), steps / np.abs(steps)
@@ -236,4 +242,6 @@ def _in_band(
         one, two = (least - at) / by, (most - at) / by
         low, high = np.maximum(low, np.minimum(one, two)), np.minimum(high, np.maximum(one, two))
     is_parallel = np.abs(step.real) > np.abs(step) * np.cos(np.radians(ALONG_WITHIN_DEGREES))
-    return low.clip(0, 1), high.clip(0, 1) * is_parallel, step.real < 0
+    low, high = low.clip(0, 1), high.clip(0, 1) * is_parallel
+    one, two = ((origin.real + share * step.real).clip(0, length[leg]) for share in (low, high))
+    return low, high, step.real < 0, np.abs(two - one)
