@@ -34,6 +34,10 @@ def settings_of(options: Namespace) -> dict[str, Any]:
 def network_of(options: Namespace) -> Network:
     if options.network in SAMPLES and not Path(options.network).is_file():
         return sample(options.network, **settings_of(options))
+    if not (Path(options.network).suffix or Path(options.network).exists()):
+        raise RoadrouteError(
+            f"{options.network} is neither a file nor a sample ({', '.join(SAMPLES)}): check its name."
+        )
     return load(options.network, columns=dict(options.tag) or None, **settings_of(options))
 
 

@@ -1,6 +1,6 @@
 """The commands that ask a Router."""
 
-import re
+import math
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
@@ -15,6 +15,14 @@ from roadroute.routing.route import Route, save_routes
 
 NO_ROUTE = 1
 
+_PLAIN_SEARCH = {
+    "algorithm": "auto",
+    "heading": None,
+    "epsilon": 1,
+    "max_seconds": math.inf,
+    "max_settled": math.inf,
+}
+
 
 def route(options: Namespace) -> int:
     if options.output:
@@ -22,17 +30,17 @@ def route(options: Namespace) -> int:
     origin, destination, *via = map(
         parse_point, (options.origin, options.destination, *options.via)
     )
-    if options.alternatives and (via or options.heading is not None):
-        raise RoadrouteError("--alternatives goes with neither --via nor --heading: drop one.")
+    tuning = {name: getattr(options, name) for name in _PLAIN_SEARCH}
+    if options.alternatives and (via or tuning != _PLAIN_SEARCH):
+        raise RoadrouteError(
+            "--alternatives takes no --via, --algorithm, --heading, --epsilon, --max-seconds or "
+            "--max-settled: drop one or the other."
+        )
     router = router_of(options)
     if options.alternatives:
         found = router.alternatives(origin, destination)
     else:
-        tuning = {
-            name: getattr(options, name)
-            for name in ("heading", "epsilon", "max_seconds", "max_settled")
-        }
-        found = [router.route(origin, destination, via, options.algorithm, **tuning)]
+        found = [router.route(origin, destination, via, **tuning)]
     best = found[0]
     if best.reason:
         say(best.reason)
@@ -113,16 +121,17 @@ def _say_counts(counts: Counter[str], noun: str) -> None:
 def isochrones(options: Namespace) -> int:
     check_output(options.output, inputs_of(options))
     given = options.from_points or options.to_points
-    is_table = len(given) == 1 and re.search(r"\.[a-z]{3,}$", given[0].lower())
     reached = router_of(options).isochrones(
-        given[0] if is_table else [parse_point(text) for text in given],
+        given[0] if len(given) == 1 else given,
         options.minutes,
         direction="from" if options.from_points else "to",
         kind="roads" if options.roads else "areas",
         **reading_of(options),
     )
     if reached.geometry.isna().all():
-        say(next(iter(reached.get("reason", reached["minutes"]).dropna()), "No road is reached."))
+        # With --roads, the reason has come as a warning.
+        if not options.roads:
+            say(reached["reason"].fillna("No road is reached.").iloc[0])
         return NO_ROUTE
     _write(reached, options.output)
     say(f"Wrote {len(reached):,} {'roads' if options.roads else 'areas'}. Times are free-flow.")

@@ -174,11 +174,10 @@ def _bearings(shapes: Shapes) -> Array:
     return np.asarray((np.degrees(np.arctan2(east, north)) % 360).astype(np.float32))
 
 
-def edge_starts(shapes: Shapes) -> Array:
-    """The (lon, lat) at which each edge starts."""
-    return np.asarray(
-        shapes.lon_lat[np.column_stack((shapes.first[:-1], shapes.first[1:] - 1)).ravel()]
-    )
+def edge_starts(shapes: Shapes, edges: Array | None = None) -> Array:
+    """The (lon, lat) at which each edge, or each of these, starts."""
+    edges = np.arange(2 * len(shapes.length_m)) if edges is None else edges
+    return np.asarray(shapes.lon_lat[shapes.first[(edges + 1) >> 1] - (edges & 1)])
 
 
 def turn_angle(roads: RoadTable, edge_in: Array | int, edge_out: Array | int) -> Array:

@@ -16,9 +16,9 @@ LONGEST_EDGE = FIELD // 4
 
 
 def plain_prices(roads: RoadTable, turns: TurnGraph, measure: int = BY_TIME) -> Prices:
-    """Time in milliseconds, rounded up so that no distance is free, and length in centimetres."""
+    """Time in milliseconds, rounded up so that no edge is free, and length in centimetres."""
     length_cm = np.repeat(np.rint(100 * roads.shapes.length_m), 2)
-    time_ms = np.ceil(np.round(1000 * roads.time_s, 3))
+    time_ms = np.maximum(np.ceil(np.round(1000 * roads.time_s, 3)), 1)
     refuse_long_edges(np.maximum(time_ms, length_cm))
     edges = np.zeros((len(time_ms) + 1, 4), np.int32)
     edges[:-1, columns.STATE] = np.where(np.diff(turns.layout.vertex_first), USABLE, UNUSABLE)

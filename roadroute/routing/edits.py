@@ -75,8 +75,8 @@ class Edit:
             "label": str,
         }
         for name, read in readers.items():
-            if getattr(self, name) is not None:
-                object.__setattr__(self, name, read(getattr(self, name)))
+            value = getattr(self, name)
+            object.__setattr__(self, name, getattr(Edit, name) if value is None else read(value))
         if problem := self._problem():
             raise RoadrouteError(problem)
 
@@ -87,8 +87,8 @@ class Edit:
             return "It has neither a geometry nor a way_id: give it one."
         if self.action == "slow" and speeds != 1:
             return "To slow a road, give either speed_kmh or speed_factor."
-        if self.action == "close" and speeds:
-            return "It closes a road but has a speed: set action to 'slow', or remove the speed."
+        if self.action != "slow" and speeds:
+            return f"It has a speed but its action is '{self.action}': set action to 'slow', or remove the speed."
         if self.action == "ban_turn" and dimension != 1:
             return "To ban a turn, draw a line through the junction, from one road to the other."
         if dimension == 0 and self.action != "close":

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from roadroute.arrays import Array
+from roadroute.errors import RoadrouteError
 from roadroute.network.network import Network
 from roadroute.network.weights import refuse_overflow
 from roadroute.routing import costs
@@ -94,7 +95,12 @@ def engine_for(
     network: Network, effects: list[Effect], cost: Any, avoid: tuple[str, ...]
 ) -> tuple[Engine, Array | None]:
     """Also returns the user's own costs by edge, if `cost` is not a name."""
-    network, plain, own = edited_network(network, effects), None, None
+    given, network, plain, own = network, edited_network(network, effects), None, None
+    if network is not given and not (isinstance(cost, str) or callable(cost)):
+        raise RoadrouteError(
+            "The scenario opens directions that network.edges does not list: "
+            "give the cost as a function of that table."
+        )
     if isinstance(cost, str):
         plain = network.kept(cost, lambda: Engine(network, costs.named_prices(network, cost)))
         if not effects and not avoid:

@@ -6,27 +6,30 @@ import numpy as np
 
 from roadroute.arrays import Array, items_of
 from roadroute.errors import RoadrouteError
-from roadroute.network.network import Network
 from roadroute.osm.rules import CLOSED
+from roadroute.routing.engine import Engine
+from roadroute.search.ends import is_inside_closure
 from roadroute.search.nearest import FRACTION, ROAD
 
 _JUST_BEFORE = 1e-9
 
 
-def face(network: Network, snap: Array, heading: float) -> int | None:
+def face(engine: Engine, snap: Array, heading: float) -> int | None:
     """The edge that best fits a heading, in degrees clockwise from north.
 
-    A snap on a junction is moved to just before it, so that the next turn is a real turn.
+    A snap on a junction is moved to just before it, so that the next turn is a real turn. It is
+    never moved into a closure.
     """
     if not math.isfinite(heading):
         raise RoadrouteError(f"The heading is {heading}: give degrees clockwise from north.")
-    roads, layout, road = network.core.roads, network.core.turns.layout, int(snap[ROAD])
+    roads, (layout, _, prices), road = engine.network.core.roads, engine.roads, int(snap[ROAD])
     if road < 0:
         return None
     is_on_junction = snap[FRACTION] in (0, 1)
     if is_on_junction:
         junction = layout.junction[[2 * road + int(snap[FRACTION])]]
         edges = layout.leaving[items_of(layout.leaving_first, junction)[0]] ^ 1
+        edges = edges[[not is_inside_closure(layout, prices, _at_end_of(e, snap)) for e in edges]]
         bearings = roads.bearing[edges ^ 1] + 180
     else:
         start, stop = roads.shapes.first[road : road + 2]
@@ -37,9 +40,15 @@ def face(network: Network, snap: Array, heading: float) -> int | None:
     error = np.where(
         roads.access[edges] != CLOSED, np.abs((bearings - heading + 180) % 360 - 180), 360
     )
-    if error.min() > 90:
+    if error.min(initial=360) > 90:
         return None  # nothing arrives that way, so there is no turn to be spared
     edge = int(edges[error.argmin()])
     if is_on_junction:
-        snap[ROAD], snap[FRACTION] = edge >> 1, _JUST_BEFORE if edge & 1 else 1 - _JUST_BEFORE
+        snap[:] = _at_end_of(edge, snap)
     return edge
+
+
+def _at_end_of(edge: int, snap: Array) -> Array:
+    moved = snap.copy()
+    moved[ROAD], moved[FRACTION] = edge >> 1, _JUST_BEFORE if edge & 1 else 1 - _JUST_BEFORE
+    return moved

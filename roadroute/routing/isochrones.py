@@ -1,11 +1,13 @@
 """What lies within a time limit of some points: the roads, and the areas round them."""
 
+import re
 import warnings
 from typing import Any
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
+import shapely
 
 from roadroute.arrays import Array, items_of
 from roadroute.errors import RoadrouteError, RoadrouteWarning
@@ -43,9 +45,7 @@ def isochrones(
     if direction not in _SIDES or kind not in ("areas", "roads"):
         raise RoadrouteError("direction must be 'from' or 'to', and kind 'areas' or 'roads'.")
     limits = _checked(minutes)
-    if getattr(points, "geom_type", None) is not None and not hasattr(points, "index"):
-        points = as_lat_lon(points)
-    places = SnappedPlaces.of(engine, read_places(points, **reading), max_snap_m)
+    places = SnappedPlaces.of(engine, read_places(_as_places(points), **reading), max_snap_m)
     is_usable = places.codes == 0
     if not len(is_usable):
         raise RoadrouteError("There are no points to start from: give at least one.")
@@ -57,8 +57,8 @@ def isochrones(
 
     reached = passes_by_limit(engine, places.snaps[is_usable], limits, _SIDES[direction])
     if kind == "roads":
-        if reason:
-            warnings.warn(reason, RoadrouteWarning, stacklevel=3)
+        if not len(reached[-1]):
+            warnings.warn(reason or "No road is reached.", RoadrouteWarning, stacklevel=3)
         return pd.concat(
             map(_road_frame, [engine] * len(limits), limits, reached), ignore_index=True
         )
@@ -69,6 +69,14 @@ def isochrones(
         "reason": pd.array([reason] * len(limits), "str"),
     }
     return gpd.GeoDataFrame(results | {"area_km2": area_km2}, geometry=areas, crs=WGS84)
+
+
+def _as_places(source: Any) -> Any:
+    """Points may come in any form that a route takes. Text that ends like a file's name is one."""
+    if isinstance(source, list | tuple):
+        return [_as_places(point) for point in source]
+    is_typed = isinstance(source, str) and not re.search(r"\.[a-z]{2,}$", source.lower())
+    return as_lat_lon(source) if is_typed or isinstance(source, shapely.Geometry) else source
 
 
 def _checked(minutes: Any) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from roadroute.arrays import Array
 from roadroute.errors import RoadrouteError
+from roadroute.network.roads import edge_starts
 from roadroute.routing.engine import Engine
 from roadroute.search import trips
 from roadroute.search.best_first import Found, Plan, path_through, shortest_path
@@ -101,14 +102,15 @@ def find_leg(
     for_label = method.algorithm == "hub_labels" and not _are_near(engine, origin, destination)
     ends = ends_of(engine, origin, destination, for_label)
     if first_edge is not None:
-        ends = _only_by(engine, ends, first_edge)
+        is_there = (origin[[ROAD, FRACTION]] == destination[[ROAD, FRACTION]]).all()
+        ends = ends if is_there else _only_by(engine, ends, first_edge)
     if method.algorithm in WITH_A_QUEUE:
         found = _search(engine, ends, method)
     else:
         found = _climb(engine, ends, for_label)
 
     if not found.is_complete and found.cost >= INFINITE:
-        return _partial_leg(engine, origin, destination, found)
+        return _partial_leg(engine, origin, destination, ends, found)
     if found.cost >= INFINITE:
         return Leg(NO_ROUTE, settled=found.settled, max_queue=found.max_queue)
     leg = leg_along(timed_by or engine, origin, destination, ends, found.path)
@@ -166,12 +168,15 @@ def _climb(engine: Engine, ends: Ends, by_labels: bool) -> Found:
     return Found(cost, path, settled, 0)
 
 
-def _partial_leg(engine: Engine, origin: Array, destination: Array, found: Found) -> Leg:
+def _partial_leg(
+    engine: Engine, origin: Array, destination: Array, ends: Ends, found: Found
+) -> Leg:
     """The path to the settled vertex that ends nearest to the destination."""
     vertices, sides = engine.scratch.space.settled()
-    vertices, shapes = vertices[sides == FORWARD], engine.network.core.roads.shapes
-    edges = engine.roads.layout.vertex_edge[vertices].astype(np.int64)
-    lon, lat = shapes.lon_lat[shapes.first[(edges >> 1) + 1 - (edges & 1)] - 1 + (edges & 1)].T
+    vertices = vertices[sides == FORWARD] if FORWARD in sides else ends.sources[:, 0]
+    lon, lat = edge_starts(
+        engine.network.core.roads.shapes, engine.roads.layout.vertex_edge[vertices] ^ 1
+    ).T
     away = np.hypot((lon - destination[LON]) * np.cos(np.radians(lat)), lat - destination[LAT])
     path = path_through(engine.scratch.space, int(vertices[away.argmin()]))
     junction = destination.copy()

@@ -102,7 +102,7 @@ class Matrix:
 
     def _codes(self) -> Array:
         codes = np.maximum.outer(self._origins.codes[self._rows], self._destinations.codes)
-        return np.asarray(np.maximum(codes, self.duration_s.isna().to_numpy()).ravel())
+        return np.asarray(np.maximum(codes, self.duration_s.isna().to_numpy(bool)).ravel())
 
     def to_long(self) -> pd.DataFrame:
         """A row for each pair: `from_id`, `to_id`, `status`, `duration_s` and `distance_m`."""

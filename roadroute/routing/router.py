@@ -125,7 +125,7 @@ class Router:
         stops = np.array([as_lat_lon(stop) for stop in (origin, *via, destination)])
         snaps = snap(self.network, stops, self.max_snap_m)
         method = Method(algorithm, epsilon, max_seconds, max_settled).resolved(engine)
-        first_edge = None if heading is None else face(engine.network, snaps[0], heading)
+        first_edge = None if heading is None else face(engine, snaps[0], heading)
         legs = [find_leg(engine, snaps[0], snaps[1], method, first_edge)]
         while legs[-1].status == OK and len(legs) < len(snaps) - 1:
             left = method.less(time.perf_counter() - started, sum(leg.settled for leg in legs))

@@ -11,6 +11,7 @@ import shapely
 from roadroute import limits
 from roadroute.errors import LimitError, RoadrouteError
 from roadroute.files.geojson import feature_collection, write_geojson
+from roadroute.files.outputs import GEOJSON_EXTENSIONS, check_output
 from roadroute.routing.edits import Edit
 
 _NOT_GEOJSON = (
@@ -31,6 +32,9 @@ class Scenario:
     def __init__(self, edits: Iterable[Edit] = ()) -> None:
         object.__setattr__(self, "edits", tuple(edits))
         _refuse_too_many(len(self.edits))
+        for edit in self.edits:
+            if not isinstance(edit, Edit):
+                raise RoadrouteError(f"{edit!r} is not an Edit: pass a geometry to roadroute.Edit.")
 
     def __len__(self) -> int:
         return len(self.edits)
@@ -45,7 +49,7 @@ class Scenario:
     @classmethod
     def read(cls, source: Any) -> "Scenario":
         """Read a GeoJSON file, any other layer, or a GeoDataFrame. One feature is one edit."""
-        if isinstance(source, str | Path) and Path(source).suffix.lower() in (".geojson", ".json"):
+        if isinstance(source, str | Path) and Path(source).suffix.lower() in GEOJSON_EXTENSIONS:
             try:
                 collection = json.loads(Path(source).read_bytes())
             except OSError as error:
@@ -91,6 +95,7 @@ class Scenario:
         return feature_collection([edit.to_feature() for edit in self.edits])
 
     def save(self, path: str | Path) -> None:
+        check_output(path, extensions=GEOJSON_EXTENSIONS)
         write_geojson(self.to_geojson(), path)
 
     def with_edit(self, edit: Edit) -> "Scenario":

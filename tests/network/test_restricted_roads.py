@@ -37,14 +37,13 @@ def test_a_yard_is_no_detour_even_when_all_else_is_closed():
     assert town.junctions_passed("1", "4", scenario=closed) == "BX"
 
 
-def test_a_trip_within_a_zone_stays_in_it_if_it_can():
-    private = {"access": "private"}
-    town = scene(YARD, ["AB", "BXC", "CD", ("BE", private), ("EF", private), ("FC", private)])
+def test_a_trip_within_a_zone_may_leave_it_and_come_back():
+    ways = ["AB", "BXC", "CD", ("BEFC", {"access": "private"})]
+    town = scene(YARD, ways, way_speeds={2: 30, 4: 5})
     town.points |= {"5": town.line("BE").centroid.coords[0][::-1]}
     town.points |= {"6": town.line("FC").centroid.coords[0][::-1]}
-    assert town.junctions_passed("5", "6") == "EF"
-    closed = rr.Scenario().close(way_id=town.way_id("EF"))
-    assert town.junctions_passed("5", "6", scenario=closed) == "BXC"
+    assert town.junctions_passed("5", "6") == "BXC"
+    assert town.junctions_passed("5", "6", scenario=rr.Scenario().close(way_id=2)) == "EF"
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
-"""Best routes by NetworkX, slowly and with none of the engine's seeds, prices or levels.
+"""Best routes by NetworkX, slowly and with none of the engine's seeds, prices or twin vertices.
 
-It takes the turn graph, the snaps and the stretches that each edit matched as given. Each edge is
+It takes the legal turns, the snaps and the stretches that each edit matched as given. Each edge is
 cut at the points on it, so a trip is a plain path between two nodes.
 """
 
@@ -11,11 +11,22 @@ from itertools import pairwise
 import networkx as nx
 import numpy as np
 
-from roadroute.osm.rules import OPEN
+from roadroute.network.turns import build_turns
+from roadroute.osm.profiles import PROFILES
+from roadroute.osm.rules import CLOSED, OPEN
 from roadroute.routing.snapping import snap_all
 
 # A trip may start among restricted roads and end among them, but not pass through them.
 STARTING, IN_PUBLIC, ENDING = range(3)
+
+
+def _turns_with_nothing_private(network):
+    def opened(access):
+        return np.where(access == CLOSED, CLOSED, OPEN)
+
+    roads = network.core.roads
+    roads = roads._replace(access=opened(roads.access), node_access=opened(roads.node_access))
+    return build_turns(network.raw, roads, PROFILES[network.profile], network.core.driving_side)[0]
 
 
 class Oracle:
@@ -23,10 +34,11 @@ class Oracle:
 
     def __init__(self, router, points, own_cost=None):
         self.router, self.own_cost = router, own_cost
-        core = router.engine.network.core
-        self.roads, self.turns = core.roads, core.turns
+        network = router.engine.network
+        self.roads, self.is_public = network.core.roads, network.core.turns.layout.is_public
+        self.turns = _turns_with_nothing_private(network)
         self.vertices = defaultdict(list)
-        for vertex, edge in enumerate(core.turns.layout.vertex_edge.tolist()):
+        for vertex, edge in enumerate(self.turns.layout.vertex_edge.tolist()):
             self.vertices[edge].append(vertex)
         self._read_edits()
         snaps = snap_all(router.network, np.array(points), router.max_snap_m)[:, :2].tolist()
@@ -54,8 +66,7 @@ class Oracle:
         for origin in usable:
             found = search(self.graph, ("from", origin))
             for end in usable:
-                # A trip within one restricted zone stays in it if it can.
-                cost = found.get(("to", end, True), found.get(("to", end, False), np.nan))
+                cost = found.get(("to", end), np.nan)
                 table[origin, end] = 0 if self.places[origin] == self.places[end] else cost
         return table
 
@@ -89,7 +100,7 @@ class Oracle:
         return all(any(a <= at <= b for a, b in self.closed[edge]) for edge, at in place)
 
     def _phases(self, edge):
-        return [IN_PUBLIC] if self.turns.is_public[edge] else [STARTING, ENDING]
+        return [IN_PUBLIC] if self.is_public[edge] else [STARTING, ENDING]
 
     def _cost(self, edge, start, stop):
         length_m = float(self.roads.shapes.length_m[edge >> 1])
@@ -129,7 +140,7 @@ class Oracle:
                 continue
             is_gated = self.roads.node_access[self.roads.junction[after]] != OPEN
             for phase in self._phases(before):
-                if not self.turns.is_public[after]:
+                if not self.is_public[after]:
                     onward = STARTING if phase == STARTING else ENDING
                 elif phase == ENDING or (phase == IN_PUBLIC and is_gated and after != before ^ 1):
                     continue
@@ -141,7 +152,7 @@ class Oracle:
         for number, place in enumerate(self.places):
             self.graph.add_node(("from", number))
             is_junction = any(fraction in (0, 1) for _, fraction in place)
-            is_street = is_junction and any(self.turns.is_public[edge] for edge, _ in place)
+            is_street = is_junction and any(self.is_public[edge] for edge, _ in place)
             for edge, fraction in place:
                 phases = self._phases(edge)
                 if fraction < 1:
@@ -149,6 +160,5 @@ class Oracle:
                     self.graph.add_edge(("from", number), start, weight=0)
                 for phase in phases if fraction > 0 else []:
                     if not (is_street and phase == ENDING):
-                        end = "to", number, phase == STARTING and not is_street
                         for vertex in self.vertices[edge]:
-                            self.graph.add_edge((vertex, phase, fraction), end, weight=0)
+                            self.graph.add_edge((vertex, phase, fraction), ("to", number), weight=0)
