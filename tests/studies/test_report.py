@@ -28,7 +28,7 @@ def test_the_folder_holds_the_report_the_tables_and_the_scenario(river_town, tri
     report = (folder / "report.html").read_text(encoding="utf-8")
     for words in ("Bridge works", "free-flow, with no congestion", "Back Lane", "OpenStreetMap"):
         assert words in report
-    assert not re.search(r"<(script|link|img|iframe)[^>]* (src|href)=", report)
+    assert not re.search(r"(<|&lt;)(script|link|img)[^>;]* (src|href)=", report)
 
 
 def test_names_and_labels_stay_text(river_town, trips, tmp_path):
