@@ -36,7 +36,7 @@ def network_of(options: Namespace) -> Network:
         return sample(options.network, **settings_of(options))
     if not (Path(options.network).suffix or Path(options.network).exists()):
         raise RoadrouteError(
-            f"{options.network} is neither a file nor a sample ({', '.join(SAMPLES)}): check its name."
+            f"{options.network} is no file: name one, or a sample ({', '.join(SAMPLES)})."
         )
     return load(options.network, columns=dict(options.tag) or None, **settings_of(options))
 

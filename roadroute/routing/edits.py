@@ -88,7 +88,7 @@ class Edit:
         if self.action == "slow" and speeds != 1:
             return "To slow a road, give either speed_kmh or speed_factor."
         if self.action != "slow" and speeds:
-            return f"It has a speed but its action is '{self.action}': set action to 'slow', or remove the speed."
+            return "It has a speed but slows no road: set action to 'slow', or remove the speed."
         if self.action == "ban_turn" and dimension != 1:
             return "To ban a turn, draw a line through the junction, from one road to the other."
         if dimension == 0 and self.action != "close":

@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 
 from roadroute.arrays import Array, frozen, group_offsets, items_of
+from roadroute.network.lines import edge_lines
 from roadroute.network.network import Network
 from roadroute.network.roads import edge_starts, turn_angle
 from roadroute.network.weights import refuse_long_edges
@@ -20,6 +21,8 @@ from roadroute.search import prices as columns
 from roadroute.search.cost import CLOSED
 from roadroute.search.graph import FORWARD
 from roadroute.search.prices import SHUT, USABLE, Prices
+
+_VOTERS = 200
 
 
 class Effect(NamedTuple):
@@ -66,22 +69,36 @@ def _turn(network: Network, edit: Edit) -> Stretches:
     line = shapely.line_merge(edit.geometry) if hasattr(edit.geometry, "geoms") else edit.geometry
     if line is None or line.geom_type != "LineString":
         return Stretches.joined([])
-    edge, start, stop = run_along(network, edit, line, False)
+    edge, start, stop = along = run_along(network, edit, line, False)
+    if not len(edge):
+        return along
     tips, scale = shapely.get_coordinates(line)[[0, -1]], metres_per_degree(line)
-    arrives_at = np.where(stop == 1, roads.junction[edge ^ 1].astype(int), -1)
-    leaves = np.where(start == 0, roads.junction[edge].astype(int), -2)
-    # A corner drawn a little wide also takes the start of other arms, but less of them.
-    taken_m = (stop - start) * roads.shapes.length_m[edge >> 1]
+    votes = _votes(network, along, line, edit.width_m)
+    arrives_at = np.where((stop == 1) & (votes > 0), roads.junction[edge ^ 1].astype(int), -1)
+    leaves = np.where((start == 0) & (votes > 0), roads.junction[edge].astype(int), -2)
     for junction in np.intersect1d(arrives_at, leaves):
-        edge_in, edge_out = (
-            edge[(taken_m * (j == junction)).argmax()] for j in (arrives_at, leaves)
-        )
+        edge_in, edge_out = (edge[(votes * (j == junction)).argmax()] for j in (arrives_at, leaves))
         from_tips_m = np.hypot(*((tips - edge_starts(roads.shapes, edge_out)) * scale).T).min()
         bend = abs(turn_angle(roads, edge_in, edge_out)) // 30
         turns.append((bend, from_tips_m, edge_in, edge_out))
     if not turns:
         return Stretches.joined([])
     return Stretches(np.array(max(turns)[2:]), np.zeros(2), np.ones(2))
+
+
+def _votes(network: Network, along: Stretches, line: shapely.LineString, width_m: float) -> Array:
+    """For how many points of a line each stretch is the nearest, those against a one-way last.
+
+    So the other carriageway, a slip road or another arm is not taken for the road that was meant.
+    """
+    roads, scale = network.core.roads, metres_per_degree(line)
+    lines = shapely.transform(
+        np.append(edge_lines(roads.shapes, *along), line), lambda lon_lat: lon_lat * scale
+    )
+    points = shapely.line_interpolate_point(lines[-1], np.linspace(0, 1, _VOTERS), normalized=True)
+    away_m = shapely.distance(points[:, None], lines[:-1])
+    away_m += width_m * (roads.access[along.edge] == NO_ACCESS)
+    return np.bincount(away_m.argmin(axis=1), minlength=len(along.edge))
 
 
 def _opened(effects: list[Effect]) -> Stretches:

@@ -22,7 +22,7 @@ from roadroute.routing.snapping import as_lat_lon, snap_all
 from roadroute.search.nearest import ROAD
 
 # A line drawn from the network's own roads needs no slack, and so spares the roads beside it.
-EXACT_WIDTH_M = 1.0
+EXACT_WIDTH_M = 0.1
 
 
 def road_at(network: Network, point: Any, within_m: float = 30) -> int | None:

@@ -63,6 +63,12 @@ def test_a_line_traced_between_two_clicks_ignores_one_ways(town, ends, nodes, me
     assert taken.length_m.sum() == pytest.approx(metres, abs=0.1)
 
 
+def test_a_traced_line_spares_a_slip_road():
+    town = scene("A-1-B" + "-" * 20 + "2-C\n" + " " * 14 + "D", ["ABC", "BD"])
+    line, _ = picking.trace_between(town.network, town["1"], town["2"])
+    assert set(town.router(rr.Scenario([picking.line_edit(line)])).edited_roads.way_id) == {1}
+
+
 @pytest.mark.parametrize(("end", "message"), [("9", "not on a road"), ("5", "No road joins")])
 def test_a_line_that_cannot_be_traced(town, end, message):
     with pytest.raises(rr.RoadrouteError, match=message):

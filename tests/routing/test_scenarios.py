@@ -1,9 +1,12 @@
 """What edits do to routes."""
 
+from itertools import pairwise
+
 import geopandas as gpd
 import pandas as pd
 import pytest
 import shapely
+from shapely.ops import substring
 
 import roadroute as rr
 from roadroute.routing.router import ALGORITHMS
@@ -216,6 +219,19 @@ def test_a_banned_turn_leaves_the_others(aside_m):
     assert passed(town, "SA", banned) != "SBA"
     for trip in ("AS", "SN", "SC", "NA", "CA"):
         assert passed(town, trip, banned) == "B".join(trip)
+
+
+def test_a_ban_drawn_over_a_real_turn_takes_no_road_beside_it():
+    network = rr.sample()
+    roads = rr.Router(network).route((-29.9533, -71.3395), (-29.8750, -71.2400)).roads[1:-1]
+    lines = [
+        shapely.LineString([*substring(a, 0.4, 1, True).coords, *substring(b, 0, 0.6, True).coords])
+        for a, b in pairwise(roads.geometry)
+    ]
+    taken = rr.Router(
+        network, rr.Scenario(rr.Edit(each, "ban_turn") for each in lines)
+    ).edited_roads
+    assert taken.groupby("edit").road_id.agg(set).tolist() == [*map(set, pairwise(roads.road_id))]
 
 
 def test_on_a_grid_of_equal_routes_an_idle_scenario_changes_nothing():
