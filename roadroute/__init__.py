@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from roadroute.errors import DownloadError, LimitError, RoadrouteError, RoadrouteWarning
     from roadroute.folders import DATA
+    from roadroute.graphs.graph import Graph
     from roadroute.network.network import Network
     from roadroute.network.sources import download, from_networkx, load, sample
     from roadroute.routing.edits import Edit
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 _NAMES_BY_MODULE = {
     "errors": "DownloadError LimitError RoadrouteError RoadrouteWarning",
     "folders": "DATA",
+    "graphs.graph": "Graph",
     "network.network": "Network",
     "network.sources": "download from_networkx load sample",
     "routing.edits": "Edit",
@@ -40,6 +42,7 @@ __all__ = [
     "Demand",
     "DownloadError",
     "Edit",
+    "Graph",
     "LimitError",
     "Network",
     "RoadrouteError",

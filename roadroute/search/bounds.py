@@ -52,6 +52,11 @@ def _least_pace(xy: Array, norm: int, tail: Array, head: Array, cost: Array) -> 
     return pace
 
 
+@kernel
+def distance_between(xy: Array, norm: int, u: int, v: int) -> float:
+    return _distance(xy, norm, u, v)
+
+
 @inlined
 def _distance(xy: Array, norm: int, u: int, v: int) -> float:
     across: float = abs(xy[u, 0] - xy[v, 0])

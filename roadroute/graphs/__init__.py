@@ -1,0 +1,1 @@
+"""The same searches on any graph, such as a warehouse grid or a dependency graph."""
