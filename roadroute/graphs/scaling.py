@@ -7,7 +7,7 @@ import numpy as np
 from roadroute.arrays import Array, frozen
 from roadroute.errors import RoadrouteError
 
-# No path passes this many bits, so one stays below `LEVEL` even when reweighted.
+# No path passes this many bits, so one stays well below `INFINITE` even when reweighted.
 _BITS = 58
 # Fractions that should cancel round a cycle miss zero by float noise. Rounding them up on a
 # coarser scale keeps such a cycle from passing for a negative one.
