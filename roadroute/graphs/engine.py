@@ -40,7 +40,10 @@ class Engine:
         self.nodes, self.xy, self.is_directed = arcs.nodes, arcs.xy, arcs.is_directed
         tail, head, self.given = _lightest(arcs)
         self.graph = Adjacency.of(len(self.nodes.names), tail, head)
-        self.signed, self.precision = scaled(tail, self.given)
+        # Counted in steps, a grid of 0.1 m has exact bounds, so A* can follow one of equal paths.
+        unit = self.step if self.step and self.step % 1 else 1.0
+        self.signed, precision = scaled(tail, self.given / unit)
+        self.precision = precision * unit
         self.weight, self.potential = self.signed, None
         if (self.signed < 0).any():
             self.potential = self._potentials()

@@ -74,7 +74,7 @@ class Graph:
 
     @property
     def precision(self) -> float:
-        """Searches round each weight up to a multiple of this power of two."""
+        """Searches round each weight up to a multiple of this."""
         return self._engine.precision
 
     def shortest_path(

@@ -82,6 +82,14 @@ def test_astar_goes_straight_across_a_million_cells():
     assert path.stats.settled == len(path.nodes)
 
 
+@pytest.mark.parametrize("heuristic", ["manhattan", "landmarks"])
+def test_astar_goes_straight_when_a_step_is_a_fraction(heuristic):
+    graph = rr.Graph.from_networkx(nx.grid_2d_graph(30, 30), lambda *_: 0.1)
+    path = graph.shortest_path((2, 2), (28, 27), heuristic=heuristic)
+    assert path.cost == pytest.approx(5.1) == graph.planner((2, 2), (28, 27)).path().cost
+    assert path.stats.settled == len(path.nodes)
+
+
 def test_one_huge_weight_does_not_blunt_the_bounds():
     grid = warehouse(30, blocked=0)
     grid.add_edge((0, 0), (0, 1), weight=10**12)
