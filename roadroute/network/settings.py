@@ -1,6 +1,5 @@
 """The user's choices that shape a network."""
 
-import math
 import re
 from collections.abc import Mapping
 from numbers import Real
@@ -8,6 +7,8 @@ from typing import Any, NamedTuple
 
 from roadroute.errors import RoadrouteError
 from roadroute.osm.profiles import PROFILES
+
+_MOST_KMH = 1000
 
 
 class Settings(NamedTuple):
@@ -66,6 +67,8 @@ def as_way_id(value: Any) -> int:
 
 def _positive(numbers: Mapping[Any, Any]) -> dict[str, float]:
     for key, number in numbers.items():
-        if not (isinstance(number, Real) and 0 < float(number) < math.inf):
-            raise RoadrouteError(f"The speed for {key} is {number!r}: give a number above zero.")
+        if not (isinstance(number, Real) and 0 < float(number) <= _MOST_KMH):
+            raise RoadrouteError(
+                f"The speed for {key} is {number!r}: give a number above zero, up to {_MOST_KMH}."
+            )
     return {str(key): float(number) for key, number in numbers.items()}

@@ -12,14 +12,18 @@ from roadroute.search.prices import Prices
 
 
 class Cluster:
-    """The network goes to each worker once, and an engine's prices once for each job.
+    """The network goes to the cluster once, and an engine's prices once for each job.
 
+    Workers fetch them from one another, and keep them until Dask drops copies that lie idle.
     Both are tasks rather than scattered data, so the scheduler can restore them if workers die.
     """
 
     def __init__(self, client: Any, engine: Engine) -> None:
         network, self._client = engine.network, client
-        self._network = network.kept(("cluster", client.id), lambda: self._send(network))
+        sent: list[Any] = network.kept(("cluster", client.id), list)
+        if not sent or sent[0].status in ("cancelled", "error"):  # as after `client.restart()`
+            sent[:] = [self._send(network)]
+        self._network = sent[0]
         self._prices = self._send((uuid.uuid4().hex, engine.given_prices))
 
     def submit(self, work: Callable[..., Any], chunk: tuple[Any, ...]) -> Any:

@@ -57,7 +57,7 @@ def test_a_real_table_of_speed_factors(test_data):
         ({"speeds": 30}, "by road class"),
         ({"way_speeds": {"High Street": 30}}, "no way id"),
         ({"way_speeds": {1.5: 30}}, "no way id"),
-        *(({"speeds": {"primary": bad}}, "above zero") for bad in (0, -1, math.nan, math.inf, "9")),
+        *(({"speeds": {"primary": bad}}, "above zero") for bad in (0, -1, math.nan, 1e99, "9")),
         *(({"way_speeds": {1: bad}}, "above zero") for bad in (0, None, [30])),
     ],
 )

@@ -1,6 +1,5 @@
 """Results depend on no thread, worker or order, and long jobs can be stopped."""
 
-import gc
 import os
 import signal
 import threading
@@ -12,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from roadroute.cli.main import main
 from roadroute.routing.router import ALGORITHMS
 from tests.support.scenes import random_points, random_scenario, random_town
 
@@ -110,18 +110,27 @@ def client():
 
 
 def test_a_cluster_gives_the_same_results_and_gets_the_network_once(town, router, client):
-    def networks_held():
-        gc.collect()
-        return [id(each) for each in gc.get_objects() if type(each).__name__ == "Network"]
+    def fetched(dask_worker):
+        return [key for transfer in dask_worker.transfer_incoming_log for key in transfer["keys"]]
 
-    trips = trips_in(town, 17_000)
-    assert_same(results(router, trips, client=client), results(router, trips))
-    held = client.run(networks_held)
-    other = town.router(cost=lambda edges: edges.length_m, avoid="tolls")
-    assert_same(results(other, trips, client=client), results(other, trips))
-    for worker, networks in client.run(networks_held).items():
-        assert len(networks) <= 2  # the one in use, and the task that brought it
-        assert set(held[worker]) <= set(networks)
+    def on_scheduler(dask_scheduler):
+        return {key for key in dask_scheduler.tasks if key.startswith("roadroute-")}
+
+    client.amm.stop()  # or it would drop a worker's copy between jobs
+    trips, kept = trips_in(town, 17_000), []
+    for each in (router, town.router(cost=lambda edges: edges.length_m, avoid="tolls")):
+        assert_same(results(each, trips, client=client), results(each, trips))
+        kept.append(client.run_on_scheduler(on_scheduler))
+    (network_key,) = kept[0] & kept[1]
+    assert max(keys.count(network_key) for keys in client.run(fetched).values()) <= 1
+
+
+def test_a_command_runs_on_a_cluster(town, client, tmp_path):
+    trips_in(town, 100).to_csv(trips := tmp_path / "trips.csv")
+    command = ["routes", str(town.write(tmp_path / "town.osm")), str(trips), "-o"]
+    main([*command, str(tmp_path / "here.csv")])
+    main([*command, str(tmp_path / "there.csv"), "--scheduler", client.scheduler.address])
+    assert (tmp_path / "there.csv").read_bytes() == (tmp_path / "here.csv").read_bytes()
 
 
 def test_a_job_outlives_a_worker(town, router, client):
@@ -134,3 +143,11 @@ def test_a_job_outlives_a_worker(town, router, client):
     survived = router.routes(trips, geometry=False, client=client, progress=kill_a_worker)
     assert survived.equals(router.routes(trips, geometry=False))
     assert victim not in client.run(os.getpid, on_error="ignore").values()
+
+
+def test_a_router_outlives_a_restart_of_the_cluster(town, router, client):
+    trips = trips_in(town, 100)
+    before = router.routes(trips, client=client)
+    client.wait_for_workers(2)
+    client.restart()
+    assert router.routes(trips, client=client).equals(before)

@@ -100,7 +100,8 @@ def test_own_costs_that_are_zero_or_negative(seed):
 def test_isochrone_roads_hold_just_the_points_within_the_limit(direction, seed):
     town = random_town(seed)
     router = town.router(random_scenario(town, seed, count=10))
-    points = [router.route(p, p).snaps[0].point for p in random_points(town, seed, 60)]
+    points = random_points(town, seed, 60)
+    snapped = [router.route(point, point).snaps[0].point for point in points]
     oracle = Oracle(router, points)
     seconds = oracle.costs() if direction == "from" else oracle.costs().T
     centres = np.flatnonzero(np.isfinite(seconds).sum(axis=1) > 1)[: 1 + seed % 3]
@@ -109,7 +110,7 @@ def test_isochrone_roads_hold_just_the_points_within_the_limit(direction, seed):
     reached = router.isochrones(places, [1, 2, 4], direction=direction, kind="roads")
     for minutes in (1, 2, 4):
         roads = reached[reached.minutes == minutes]
-        for number, (lat, lon) in enumerate(points):
+        for number, (lat, lon) in enumerate(snapped):
             edge, fraction = oracle.places[number][0]
             if 0 < fraction < 1 and abs(nearest_s[number] - 60 * minutes) > 0.1:
                 lines = roads.geometry[roads.road_id == edge >> 1].to_numpy()

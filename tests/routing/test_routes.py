@@ -13,7 +13,7 @@ import roadroute as rr
 from roadroute.routing.comparison import compare_algorithms
 from roadroute.routing.legs import WITH_A_QUEUE
 from roadroute.routing.router import ALGORITHMS
-from tests.support.scenes import random_points, random_town, scene
+from tests.support.scenes import random_points, random_scenario, random_town, scene
 
 TWO_ROADS = """
     A-1-B-3-X-4-C-2-D
@@ -153,6 +153,17 @@ def test_a_moving_vehicle_does_not_turn_on_the_spot(algorithm):
     turning_s = town.route("C", "3", heading=90, algorithm=algorithm).duration_s
     assert turning_s > town.route("C", "3").duration_s + 10
     assert nodes("C2", 90, rr.Scenario().close(way_id=2)) == "C"
+
+
+@pytest.mark.kernels
+@pytest.mark.filterwarnings("ignore::roadroute.errors.RoadrouteWarning")
+@pytest.mark.parametrize("seed", range(4))
+def test_every_algorithm_agrees_under_a_heading(seed):
+    town = random_town(seed, private=False)
+    router = town.router(random_scenario(town, seed))
+    for number, trip in enumerate(product(random_points(town, seed, 8), repeat=2)):
+        (cost,) = {router.route(*trip, algorithm=a, heading=37 * number).cost for a in ALGORITHMS}
+        assert cost is None or cost >= router.route(*trip).cost
 
 
 def test_a_vehicle_that_faces_a_closure_on_its_road_has_no_legal_route():
