@@ -45,7 +45,7 @@ def read_geojson(path: Path) -> gpd.GeoDataFrame:
             for feature in features
         ]
         shapes = [feature.get("geometry") for feature in features]
-        crs = _named_crs(document.get("crs"))
+        crs = named_crs(document.get("crs"))
     except (KeyError, TypeError, AttributeError) as error:
         raise ValueError("it is not GeoJSON") from error
     table = pd.DataFrame(rows, dtype=object).rename(columns={"geometry": "geometry_property"})
@@ -60,7 +60,7 @@ def read_geojson(path: Path) -> gpd.GeoDataFrame:
     return gpd.GeoDataFrame(table.infer_objects(), geometry=gpd.GeoSeries(geometry), crs=crs)
 
 
-def _named_crs(member: Any) -> str | None:
+def named_crs(member: Any) -> str | None:
     """The CRS that GeoJSON from before RFC 7946 may name."""
     if not member:
         return None

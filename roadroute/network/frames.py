@@ -16,7 +16,6 @@ WGS84 = "EPSG:4326"
 
 
 def describe_roads(raw: RawRoads, core: Core, roads: Array) -> dict[str, Array]:
-    """The columns that tell a reader which roads these are."""
     way, tags = core.roads.way[roads], raw.way_tags
     highway = tags.column("highway")[way]
     return {

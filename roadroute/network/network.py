@@ -124,6 +124,15 @@ class Network:
 
         return edge_frame(self.raw, self.core)
 
+    def describe_roads(self, roads: Array) -> dict[str, Any]:
+        """The columns that tell a reader which roads these are."""
+        from roadroute.network.frames import describe_roads
+
+        every = self.kept(
+            "labels", lambda: describe_roads(self.raw, self.core, np.arange(len(self.way_ids)))
+        )
+        return {name: column[roads] for name, column in every.items()}
+
     def to_networkx(self) -> nx.MultiDiGraph:
         """A graph in OSMnx's form. It has travel times, but cannot hold turn restrictions."""
         from roadroute.network.frames import osmnx_graph

@@ -1,5 +1,6 @@
 """Cut a profile's ways into roads, and give each its length, access and travel time."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,7 @@ def build_roads(raw: RawRoads, settings: Settings) -> RoadTable:
     is_used = np.array([rule is not None for rule in rules], bool)
     used_rules = [rule for rule in rules if rule]
     node_access, node_delay_s = _node_rules(raw, profile)
-    starts, stops = _cut(raw, np.flatnonzero(is_used[kind_of_way]), node_access != OPEN)
+    starts, stops = _cut(raw, _usable_ways(raw, rules, kind_of_way), node_access != OPEN)
     if not len(starts):
         raise RoadrouteError(
             f"{raw.source.name} holds no roads for the {profile.name} profile: "
@@ -90,6 +91,19 @@ def build_roads(raw: RawRoads, settings: Settings) -> RoadTable:
         node_id[by_appearance],
         node_access[ends[seen_at[by_appearance]]],
     )
+
+
+def _usable_ways(raw: RawRoads, rules: list[WayRule | None], kind_of_way: Array) -> Array:
+    def ways_where(holds: Callable[[WayRule], bool]) -> Array:
+        is_so = np.array([rule is not None and holds(rule) for rule in rules], bool)[kind_of_way]
+        return np.flatnonzero(is_so & (np.diff(raw.way_first) > 1))
+
+    doubtful = ways_where(lambda rule: rule.needs_road_at_both_ends)
+    if len(doubtful):
+        on_land = items_of(raw.way_first, ways_where(lambda rule: rule.road_class != "ferry"))[0]
+        ends = raw.node_ids[[raw.way_first[doubtful], raw.way_first[doubtful + 1] - 1]]
+        doubtful = doubtful[~np.isin(ends, raw.node_ids[on_land]).all(axis=0)]
+    return np.setdiff1d(ways_where(lambda rule: True), doubtful, assume_unique=True)
 
 
 def _node_rules(raw: RawRoads, profile: Profile) -> tuple[Array, Array]:

@@ -52,6 +52,8 @@ class WayRule(NamedTuple):
     is_toll: bool
     is_tunnel: bool
     is_roundabout: bool
+    # A ferry that says nothing of cars or times may be a pleasure boat, unless roads lead to it.
+    needs_road_at_both_ends: bool
 
 
 class NodeRule(NamedTuple):
@@ -95,6 +97,10 @@ def way_rule(tags: Tagged, profile: Profile) -> WayRule | None:
         _first(tags, *(f"toll:{mode}" for mode in profile.modes), "toll") == "yes",
         tags.get("tunnel", "no") not in ("no", "building_passage"),
         tags.get("junction") in ("roundabout", "circular"),
+        profile.name == "car"
+        and road_class == "ferry"
+        and not is_signed
+        and "duration" not in tags,
     )
 
 

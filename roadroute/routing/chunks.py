@@ -49,5 +49,5 @@ def seconds_and_metres(engine: Engine, costs: Array) -> tuple[Array, Array]:
     primary, secondary = costs.view(float), np.empty(costs.shape)
     is_time = engine.roads.prices.measure == BY_TIME
     per_primary, per_secondary = (1000.0, 100.0) if is_time else (100.0, 1000.0)
-    split_costs(costs.ravel(), primary.ravel(), per_primary, secondary.ravel(), per_secondary)
+    split_costs(costs.ravel(), per_primary, secondary.ravel(), per_secondary)
     return (primary, secondary) if is_time else (secondary, primary)

@@ -1,6 +1,7 @@
 """A network under one set of weights, with what each kind of search needs, made on first use."""
 
 import threading
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -18,8 +19,10 @@ from roadroute.search.climbing import Climb
 from roadroute.search.cost import FIELD
 from roadroute.search.customization import Metric, customize
 from roadroute.search.hierarchy import Hierarchy
+from roadroute.search.jit import bound
 from roadroute.search.prices import PACE_MS, TIME_MS, Prices
-from roadroute.search.trips import Roads
+from roadroute.search.repricing import customize_from
+from roadroute.search.trips import Roads, route_trips
 
 
 class Scratch(threading.local):
@@ -58,6 +61,7 @@ class Engine:
         prices, self.weight = costs.without_negative_weights(network, prices)
         self.roads = Roads(network.core.turns.layout, network.core.turns.graph, prices)
         self.scratch = network.kept("scratch", lambda: Scratch(network))
+        self._by_thread = threading.local()
         self.floor = floor if floor and (self.weight >= floor.weight).all() else None
 
     @cached_property
@@ -66,7 +70,11 @@ class Engine:
 
     @cached_property
     def metric(self) -> Metric:
-        return customize(self.network.hierarchy, self.weight)
+        hierarchy = self.network.hierarchy
+        if not self.floor:
+            return customize(hierarchy, self.weight)
+        graph, climb = self.roads.graph, self.scratch.climb
+        return customize_from(hierarchy, graph, self.floor.metric, climb, self.weight)
 
     @cached_property
     def straight_line(self) -> Bounds:
@@ -84,6 +92,17 @@ class Engine:
         is_usual = self.roads.prices is network.prices
         table = network.landmarks if is_usual else network.landmarks_under(self.weight)
         return self.straight_line._replace(landmarks=table)
+
+    @property
+    def one_trip(self) -> tuple[Callable[..., int], Array, Array]:
+        """This thread's `route_trips` with its first arguments given, and room for its results."""
+        if not hasattr(self._by_thread, "one_trip"):
+            snaps, room = np.empty((1, 5)), (np.empty((1, 6), np.int64), self.scratch.passes)
+            self._by_thread.one_trip = (
+                bound(route_trips, self.for_kernels(), snaps, snaps, *room),
+                *room,
+            )
+        return self._by_thread.one_trip  # type: ignore[no-any-return]
 
     def for_kernels(self) -> tuple[Roads, Hierarchy, Metric, Climb, Array]:
         """The arguments that every kernel on the hierarchy starts with, for this thread."""

@@ -96,6 +96,8 @@ def find_leg(
     first_edge: int | None = None,
     timed_by: Engine | None = None,
 ) -> Leg:
+    if method.algorithm == "ch" and first_edge is None and timed_by is None:
+        return _leg_in_one_call(engine, origin, destination)
     layout, _, prices = engine.roads
     if status := trips.end_status(layout, prices, origin, destination):
         return Leg(status)
@@ -117,6 +119,14 @@ def find_leg(
     return Leg(
         OK if found.is_complete else OUT_OF_BUDGET, *leg[1:4], found.settled, found.max_queue
     )
+
+
+def _leg_in_one_call(engine: Engine, origin: Array, destination: Array) -> Leg:
+    """As a batch of one, which spares the quickest search several calls into kernels."""
+    route_trips, totals, room = engine.one_trip
+    route_trips(origin[None], destination[None], totals, room)
+    status, _, time_ms, length_cm, settled, count = totals.tolist()[0]
+    return Leg(status, room[:count].copy(), time_ms, length_cm, settled)
 
 
 def leg_along(engine: Engine, origin: Array, destination: Array, ends: Ends, path: Array) -> Leg:

@@ -26,6 +26,8 @@ class Stretches(NamedTuple):
 
     @classmethod
     def joined(cls, parts: "list[Stretches]") -> "Stretches":
+        if len(parts) == 1:
+            return parts[0]
         none = cls(np.empty(0, np.int64), np.empty(0), np.empty(0))
         return cls(*map(np.concatenate, zip(none, *parts, strict=True)))
 
@@ -47,7 +49,7 @@ class Stretches(NamedTuple):
 
     def merged(self, gap: Array | float = 1e-9) -> "Stretches":
         """Join the stretches of an edge that overlap, or whose gap is at most this fraction."""
-        if not len(self.edge):
+        if (self.edge[1:] > self.edge[:-1]).all():
             return self
         order = np.lexsort((self.start, self.edge))
         edge, start, stop = self.take(order)
@@ -71,11 +73,23 @@ def match(network: Network, edit: Edit) -> Stretches:
             )
         elif part.geom_type == "Polygon":
             found.append(_inside(network, _candidates(network, edit, part, 0), part))
+        elif (edge := _edge_drawn_as(network, edit, part)) is not None:
+            found.append(Stretches(np.array([edge]), np.zeros(1), np.ones(1)))
         else:
             found.append(run_along(network, edit, part, is_drawn_way))
     forward = Stretches.joined(found)
     sides = {"forward": [forward], "backward": [forward.opposite()]}
     return Stretches.joined(sides.get(edit.direction, [forward, forward.opposite()])).merged()
+
+
+def _edge_drawn_as(network: Network, edit: Edit, line: shapely.LineString) -> int | None:
+    """The edge whose very line this is, as when a clicked road is saved and the map is the same."""
+    if edit.way_id is not None and edit.way_id not in edit.keep_open:
+        shapes, drawn = network.core.roads.shapes, shapely.get_coordinates(line).tobytes()
+        for road in roads_of_way(network, edit.way_id).tolist():
+            if shapes.lon_lat[shapes.first[road] : shapes.first[road + 1]].tobytes() == drawn:
+                return int(2 * road)
+    return None
 
 
 def roads_of_way(network: Network, way_id: int) -> Array:

@@ -10,13 +10,13 @@ import shapely
 
 from roadroute.arrays import Array
 from roadroute.errors import RoadrouteError
-from roadroute.network.frames import WGS84, describe_roads
+from roadroute.network.frames import WGS84
 from roadroute.network.lines import edge_lines
 from roadroute.network.network import Network
 from roadroute.network.streets import Street
 from roadroute.routing.edits import Edit
 from roadroute.routing.effects import Effect, effects_of
-from roadroute.routing.matching import Stretches, match, nearest_on
+from roadroute.routing.matching import Stretches, nearest_on, run_along
 from roadroute.routing.scenario import Scenario
 from roadroute.routing.snapping import as_lat_lon, snap_all
 from roadroute.search.nearest import ROAD
@@ -38,7 +38,7 @@ def road_edit(network: Network, road: int, **settings: Any) -> Edit:
     edit = Edit(
         line if line.length else line.centroid, way_id=int(network.way_ids[road]), **settings
     )
-    takes_others = (match(network, edit).edge >> 1 != road).any()
+    takes_others = line.length and (run_along(network, edit, line, True).edge >> 1 != road).any()
     return replace(edit, width_m=EXACT_WIDTH_M) if takes_others else edit
 
 
@@ -132,7 +132,7 @@ def _joined(network: Network, edges: Array, start: float, stop: float) -> shapel
 def stretch_frame(network: Network, stretches: Stretches) -> gpd.GeoDataFrame:
     """Stretches as lines, with the roads that they are on."""
     shapes, roads = network.core.roads.shapes, stretches.edge >> 1
-    columns = describe_roads(network.raw, network.core, roads)
+    columns = network.describe_roads(roads)
     columns["length_m"] = (shapes.length_m[roads] * (stretches.stop - stretches.start)).round(2)
     return gpd.GeoDataFrame(columns, geometry=edge_lines(shapes, *stretches), crs=WGS84)
 

@@ -124,11 +124,11 @@ class Route:
         """The route road by road. A road's time includes the turn into it."""
         import geopandas as gpd
 
-        from roadroute.network.frames import WGS84, describe_roads
+        from roadroute.network.frames import WGS84
 
         passes, core = self._moving_passes, self._network.core
         edges = passes[:, EDGE].astype(np.int64)
-        columns = describe_roads(self._network.raw, core, edges >> 1) | {
+        columns = self._network.describe_roads(edges >> 1) | {
             "maxspeed_kmh": core.roads.limit_kmh[edges].astype(float).round(2),
             "speed_kmh": (36 * passes[:, PASS_CM] / np.maximum(passes[:, PASS_MS], 1)).round(2),
             "duration_s": passes[:, PASS_MS] / 1000,

@@ -130,15 +130,15 @@ def _features(collection: Mapping[str, Any]) -> list[Mapping[str, Any]]:
         features = list(collection["features"])
     else:
         features = [collection if collection["type"] == "Feature" else {"geometry": collection}]
-    crs = (collection.get("crs") or {}).get("properties", {}).get("name", "CRS84")
-    if crs.endswith(("CRS84", ":4326")):
+    if not collection.get("crs"):
         return features
     import pyproj
 
-    try:
-        project = pyproj.Transformer.from_crs(pyproj.CRS(crs), 4326, always_xy=True).transform
-    except pyproj.exceptions.ProjError as error:
-        raise ValueError(f"its CRS {crs!r} is unknown") from error
+    from roadroute.files.layers import named_crs
+    from roadroute.files.tables import WGS84, parse_crs
+
+    crs = parse_crs(named_crs(collection["crs"]))
+    project = pyproj.Transformer.from_crs(crs, WGS84, always_xy=True).transform
 
     def in_wgs84(geometry: Mapping[str, Any]) -> shapely.Geometry:
         return shapely.transform(shapely.geometry.shape(geometry), project, interleaved=False)

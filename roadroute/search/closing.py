@@ -1,20 +1,17 @@
-"""Close roads one at a time, and requery only the trips that used each.
-
-Closing a road can change only the shortcuts of its vertices' ancestors. Those are priced again
-from the bottom up for as long as something changes, and restored afterwards.
-"""
+"""Close roads one at a time, and requery only the trips that used each."""
 
 from typing import NamedTuple
 
 from roadroute.arrays import Array
-from roadroute.search.climbing import Climb, lowest_rank, sow
+from roadroute.search.climbing import Climb
 from roadroute.search.cost import CLOSED, INFINITE, SHIFT
-from roadroute.search.customization import Metric, price_row
-from roadroute.search.graph import BACKWARD, NONE
+from roadroute.search.customization import Metric
+from roadroute.search.graph import BACKWARD
 from roadroute.search.hierarchy import Hierarchy
-from roadroute.search.jit import i64, lean_kernel, step, u64
+from roadroute.search.jit import i64, lean_kernel
 from roadroute.search.pairs import Pairs, Work, solve_pairs
 from roadroute.search.prices import SHUT, STATE
+from roadroute.search.repricing import reprice
 from roadroute.search.trips import Roads
 
 
@@ -73,7 +70,7 @@ def close_each(
                     before if hierarchy.rank[before] < hierarchy.rank[vertex] else vertex
                 )
                 count += 1
-        changes = _reprice(hierarchy, metric, climb, ends[:count], sandbox.changed)
+        changes = reprice(hierarchy, metric, climb, ends[:count], sandbox.changed)
 
         for row in range(len(trips)):
             room.origin[row] = usage.origin[trips[row]]
@@ -99,34 +96,3 @@ def close_each(
                 sandbox.weight[arc] = sandbox.usual.weight[arc]
         for shortcut in sandbox.changed[:changes]:
             metric.cost[shortcut] = sandbox.usual.cost[shortcut]
-
-
-@step
-def _reprice(
-    hierarchy: Hierarchy, metric: Metric, climb: Climb, lower_ends: Array, changed: Array
-) -> int:
-    """Update the shortcuts above the lower ends of changed arcs. Returns how many changed.
-
-    A vertex is due if its slot in `due` is not `CLOSED`. The walk is that of a query.
-    """
-    due, by_depth, no_via = climb.cost[0], climb.cost[1], climb.via[0, :0]
-    rank = next_end = lowest_rank(hierarchy, lower_ends)
-    changes = 0
-    while rank != NONE:
-        if rank == next_end:
-            next_end = sow(hierarchy, lower_ends, rank, due, no_via)
-        if due[hierarchy.depth[rank]] != CLOSED:
-            due[hierarchy.depth[rank]], so_far = CLOSED, changes
-            for row in range(u64(2 * rank), u64(2 * rank + 2)):
-                price_row(hierarchy, metric, row, by_depth)
-                for shortcut in range(hierarchy.first[row], hierarchy.first[row + u64(1)]):
-                    cost = by_depth[hierarchy.top_depth[shortcut]]
-                    if cost != metric.cost[shortcut]:
-                        metric.cost[shortcut], changed[changes] = cost, shortcut
-                        changes += 1
-            if changes > so_far:
-                for shortcut in range(hierarchy.first[2 * rank], hierarchy.first[2 * rank + 2]):
-                    due[hierarchy.top_depth[shortcut]] = 0
-        rank = min(hierarchy.parent[rank], next_end)
-    by_depth[:] = CLOSED
-    return changes

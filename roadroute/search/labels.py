@@ -21,25 +21,33 @@ from roadroute.search.trips import Roads
 NO_SEEDS, ON_SEVERAL_BRANCHES = -1, -2
 
 
-@lean_kernel
+@step
+def leaf_of(hierarchy: Hierarchy, seeds: Array) -> int:
+    """The lowest rank of some seeds, if all the others are its ancestors."""
+    leaf = lowest_rank(hierarchy, seeds)
+    for row in range(len(seeds)):
+        if hierarchy.subtree_start[hierarchy.rank[seeds[row, 0]]] > leaf:
+            return ON_SEVERAL_BRANCHES
+    return leaf if len(seeds) else NO_SEEDS
+
+
+@step
 def label_seeds(
     hierarchy: Hierarchy, metric: Metric, seeds: Array, side: int, cost: Array, via: Array
 ) -> int:
-    """Fill a label and return its lowest rank. `via`, unless empty, gets the last shortcuts."""
-    if not len(seeds):
-        return NO_SEEDS
-    leaf = rank = next_seed = lowest_rank(hierarchy, seeds)
+    """Fill a label and return its leaf. `via`, unless empty, gets the last shortcuts."""
+    leaf = rank = next_seed = leaf_of(hierarchy, seeds)
+    if leaf < 0:
+        return leaf
     cost[: hierarchy.depth[leaf] + 1] = CLOSED
     while rank != NONE:
-        if rank > next_seed:
-            return ON_SEVERAL_BRANCHES
         if rank == next_seed:
             next_seed = sow(hierarchy, seeds, rank, cost, via)
         at = u32(rank)
         if cost[hierarchy.depth[at]] < INFINITE:
             relax(hierarchy, metric, 2 * at + side, cost[hierarchy.depth[at]], cost, via)
         rank = hierarchy.parent[at]
-    return leaf if next_seed == NONE else ON_SEVERAL_BRANCHES
+    return leaf
 
 
 @step
@@ -50,21 +58,6 @@ def seed_point(roads: Roads, snap: Array, side: int, seeds: Array) -> int:
     if side == FORWARD:
         return seed_origin(layout, prices, snap, seeds)
     return seed_destination(layout, graph, prices, snap, boolean(True), seeds)
-
-
-@step
-def label_point(
-    roads: Roads,
-    hierarchy: Hierarchy,
-    metric: Metric,
-    seeds: Array,
-    snap: Array,
-    side: int,
-    cost: Array,
-    via: Array,
-) -> int:
-    count = seed_point(roads, snap, side, seeds)
-    return label_seeds(hierarchy, metric, seeds[:count], side, cost, via)
 
 
 @inlined

@@ -22,7 +22,7 @@ from roadroute.search.labels import (
     count_shared,
     ends_of_road,
     hub_depth,
-    label_point,
+    label_seeds,
     least_sum,
     list_ancestors,
     seed_point,
@@ -127,9 +127,9 @@ def _label(
     work: Work,
     slot: int,
 ) -> None:
-    work.leaf[slot] = label_point(
-        roads, hierarchy, metric, seeds[0], snap, side, work.cost[slot], work.via[slot]
-    )
+    count = seed_point(roads, snap, side, seeds[0])
+    cost, via = work.cost[slot], work.via[slot]
+    work.leaf[slot] = label_seeds(hierarchy, metric, seeds[0, :count], side, cost, via)
 
 
 @step

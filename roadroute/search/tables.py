@@ -1,28 +1,34 @@
 """Every cost between two sets of points, by hub labels.
 
-With destinations sorted by rank, each ancestor of an origin covers one run of them. So a row of
-the table is a few vectorised passes of minimum and addition.
+With points sorted by their leaf, each vertex of the hierarchy is an ancestor of one run of them.
+So with labels stored by depth and then by point, both relaxing a shortcut for all the points and
+joining an origin's hub to all the destinations are one vectorised pass of addition and minimum.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from roadroute.arrays import Array
 from roadroute.search.climbing import Climb
-from roadroute.search.cost import FIELD, INFINITE, SHIFT
+from roadroute.search.cost import CLOSED, FIELD, INFINITE, SHIFT
 from roadroute.search.customization import Metric
-from roadroute.search.graph import BACKWARD, FORWARD
+from roadroute.search.graph import BACKWARD, FORWARD, NONE
 from roadroute.search.hierarchy import Hierarchy
-from roadroute.search.jit import i64, inlined, lean_kernel, step, u64
+from roadroute.search.jit import inlined, lean_kernel, u64
 from roadroute.search.labels import (
     ON_SEVERAL_BRANCHES,
     are_neighbours,
     ends_of_road,
-    label_point,
+    leaf_of,
     list_ancestors,
+    seed_point,
 )
 from roadroute.search.trips import Roads, trip_cost
 
-_COLUMNS_IN_CACHE = 512
+Labelled = tuple[Array, Array, Array]
+
+_POINTS_IN_CACHE = 512
 
 
 def cost_table(
@@ -35,88 +41,109 @@ def cost_table(
     destinations: Array,
 ) -> Array:
     """Costs by origin and destination, `INFINITE` or more where there is no route."""
-    leaves, labels, height = [], [], climb.cost.shape[1]
-    for side, snaps in ((FORWARD, origins), (BACKWARD, destinations)):
-        leaves.append(np.empty(len(snaps), np.int64))
-        labels.append(np.empty((len(snaps), height), np.int64))
-        _label_all(roads, hierarchy, metric, climb, seeds, snaps, side, leaves[side], labels[side])
-    table = np.empty((len(origins), len(destinations)), np.int64)
-    rows, by_rank = np.argsort(leaves[FORWARD]), np.argsort(leaves[BACKWARD])
-    spans = np.empty((height, 2), np.int64)
-    for start in range(0, len(by_rank), _COLUMNS_IN_CACHE):
-        columns = by_rank[start : start + _COLUMNS_IN_CACHE]
-        by_depth = np.ascontiguousarray(labels[BACKWARD][columns].T)
-        _fill_columns(
-            *(hierarchy, leaves[FORWARD], labels[FORWARD], rows),
-            *(leaves[BACKWARD][columns], by_depth, columns),
-            *(spans, np.empty(len(columns), np.int64), table),
-        )
+
+    def labelled(snaps: Array, side: int) -> Iterator[Labelled]:
+        """Some of the points, sorted by leaf, with those leaves and their labels."""
+        leaves = all_leaves[side]
+        _seed_all(roads, hierarchy, seeds[0], snaps, side, leaves, np.empty((0, 0), np.int64))
+        by_leaf = np.argsort(leaves)
+        for start in range(0, len(snaps), _POINTS_IN_CACHE):
+            points = by_leaf[start : start + _POINTS_IN_CACHE]
+            sorted_leaves, labels = leaves[points], np.full((height, len(points)), CLOSED)
+            _seed_all(roads, hierarchy, seeds[0], snaps[points], side, sorted_leaves, labels)
+            _climb_together(hierarchy, metric, side, sorted_leaves, labels)
+            yield points, sorted_leaves, labels
+
+    height = climb.cost.shape[1]
+    all_leaves = np.empty(len(origins), np.int64), np.empty(len(destinations), np.int64)
+    table, spans = (
+        np.empty((len(origins), len(destinations)), np.int64),
+        np.empty((height, 2), np.int64),
+    )
+    rows = list(labelled(origins, FORWARD))
+    for columns in labelled(destinations, BACKWARD):
+        for some_rows in rows:
+            _join(hierarchy, some_rows, columns, spans, np.empty(len(columns[0]), np.int64), table)
     ends = np.empty((2, len(destinations)), np.int64)
     _redo_neighbours(
-        roads, hierarchy, metric, climb, seeds, origins, destinations, leaves[BACKWARD], ends, table
+        roads,
+        hierarchy,
+        metric,
+        climb,
+        seeds,
+        origins,
+        destinations,
+        all_leaves[BACKWARD],
+        ends,
+        table,
     )
     return table
 
 
 @lean_kernel
-def _label_all(
+def _seed_all(
     roads: Roads,
     hierarchy: Hierarchy,
-    metric: Metric,
-    climb: Climb,
     seeds: Array,
     snaps: Array,
     side: int,
     leaves: Array,
     labels: Array,
 ) -> None:
-    no_via = climb.via[0, :0]
+    """Find each point's leaf and, unless `labels` is empty, enter its seeds there."""
     for point in range(len(snaps)):
-        leaves[point] = label_point(
-            roads, hierarchy, metric, seeds[0], snaps[point], side, labels[point], no_via
-        )
+        count = seed_point(roads, snaps[point], side, seeds)
+        leaves[point] = leaf_of(hierarchy, seeds[:count])
+        for row in range(count if len(labels) else 0):
+            depth = hierarchy.depth[hierarchy.rank[seeds[row, 0]]]
+            labels[depth, point] = min(labels[depth, point], seeds[row, 1])
 
 
 @lean_kernel
-def _fill_columns(
-    hierarchy: Hierarchy,
-    row_leaves: Array,
-    row_labels: Array,
-    rows: Array,
-    leaves: Array,
-    by_depth: Array,
-    columns: Array,
-    spans: Array,
-    best: Array,
-    table: Array,
+def _climb_together(
+    hierarchy: Hierarchy, metric: Metric, side: int, leaves: Array, labels: Array
 ) -> None:
-    for row in rows:
+    """Relax each ancestor once, on reaching the last point of its run."""
+    for last in range(len(leaves)):
+        start, rank = last, leaves[last]
+        next_leaf = leaves[last + 1] if last + 1 < len(leaves) else NONE
+        while 0 <= rank < next_leaf:
+            while start and leaves[start - 1] >= hierarchy.subtree_start[rank]:
+                start -= 1
+            so_far, row = labels[hierarchy.depth[rank], start : last + 1], 2 * rank + side
+            for shortcut in range(hierarchy.first[row], hierarchy.first[row + 1]):
+                onward = labels[hierarchy.top_depth[shortcut], start : last + 1]
+                _lower(onward, metric.cost[shortcut], so_far)
+            rank = hierarchy.parent[rank]
+
+
+@lean_kernel
+def _join(
+    hierarchy: Hierarchy, rows: Labelled, columns: Labelled, spans: Array, best: Array, table: Array
+) -> None:
+    (row_points, row_leaves, out), (points, leaves, back) = rows, columns
+    for row in range(len(row_points)):
         best[:] = INFINITE
-        if row_leaves[row] >= 0:
-            ancestors = list_ancestors(hierarchy, row_leaves[row], spans)
-            _join_row(row_labels[row, :ancestors], spans, leaves, by_depth, best)
-        for position in range(len(columns)):
-            table[row, u64(columns[position])] = best[position]
-
-
-@step
-def _join_row(label: Array, spans: Array, leaves: Array, by_depth: Array, best: Array) -> None:
-    start, stop = 0, len(leaves)
-    for depth in range(len(label)):
-        while start < stop and leaves[start] < spans[depth, 0]:
-            start += 1
-        while start < stop and leaves[stop - 1] > spans[depth, 1]:
-            stop -= 1
-        if start == stop:
-            break
-        if label[depth] < INFINITE:
-            _lower(best[start:stop], label[depth], by_depth[depth, start:stop])
+        ancestors = list_ancestors(hierarchy, row_leaves[row], spans) if row_leaves[row] >= 0 else 0
+        start, stop = 0, len(leaves)
+        for depth in range(ancestors):
+            while start < stop and leaves[start] < spans[depth, 0]:
+                start += 1
+            while start < stop and leaves[stop - 1] > spans[depth, 1]:
+                stop -= 1
+            if start == stop:
+                break
+            if out[depth, row] < INFINITE:
+                _lower(best[start:stop], out[depth, row], back[depth, start:stop])
+        cells = table[row_points[row]]
+        for position in range(len(points)):
+            cells[u64(points[position])] = best[position]
 
 
 @inlined
-def _lower(best: Array, to_hub: int, from_hub: Array) -> None:
-    for column in range(len(best)):
-        best[column] = min(best[column], to_hub + from_hub[column])
+def _lower(best: Array, added: int, costs: Array) -> None:
+    for point in range(len(best)):
+        best[point] = min(best[point], added + costs[point])
 
 
 @lean_kernel
@@ -146,12 +173,11 @@ def _redo_neighbours(
 
 
 @lean_kernel
-def split_costs(
-    costs: Array, primary: Array, per_primary: float, secondary: Array, per_secondary: float
-) -> None:
-    """Write the two fields of each cost in larger units, or NaN where there is no route."""
+def split_costs(costs: Array, per_primary: float, secondary: Array, per_secondary: float) -> None:
+    """Write both fields as floats in larger units, or NaN. The primary's bits replace `costs`."""
     for cell in range(len(costs)):
-        cost = i64(costs[cell])
+        cost = costs[cell]
         has_route = cost < INFINITE
-        primary[cell] = (cost >> SHIFT) / per_primary if has_route else np.nan
+        primary = (cost >> SHIFT) / per_primary if has_route else np.nan
         secondary[cell] = (cost & FIELD) / per_secondary if has_route else np.nan
+        costs[cell] = np.float64(primary).view(np.int64)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from roadroute.arrays import Array, frozen, offsets
-from roadroute.network.frames import WGS84, describe_roads
+from roadroute.network.frames import WGS84
 from roadroute.network.lines import pass_lines
 from roadroute.network.network import Network
 from roadroute.network.roads import turn_angle
@@ -50,7 +50,7 @@ def diversions(router: Router) -> gpd.GeoDataFrame:
 
     firsts = np.array([chain[0] for chain in chains], np.int64)
     figures = np.array(added).reshape(-1, 4) / (1000, 100, 1000, 100)
-    columns = describe_roads(network.raw, network.core, firsts >> 1) | {
+    columns = network.describe_roads(firsts >> 1) | {
         "direction": pd.array([compass_point(roads.bearing[edge]) for edge in firsts], "str"),
         "status": pd.array(["ok" if len(rows) else "no_route" for rows in passes], "str"),
         "via": pd.array([_streets(network, rows) for rows in passes], "str"),
