@@ -21,6 +21,7 @@ from roadroute.search.jit import inlined, lean_kernel, step, u32, u64
 
 # The slots of `Space.state`. The first two pairs are indexed by side.
 _SIZE, _FLOOR, _SETTLED, _MAX_QUEUE, _BEST, _MEETING = 0, 2, 4, 5, 6, 7
+_VERTICES_PER_TURN = 4
 _VERTICES_BETWEEN_CHECKS = 4096
 _NO_SEEDS = seeds_of([])
 
@@ -199,40 +200,65 @@ def _advance(
 ) -> bool:
     """Settle vertices in key order. True once no cheaper path can exist."""
     state, side = space.state, plan.side
-    settled, max_queue, best = state[_SETTLED], state[_MAX_QUEUE], state[_BEST]
-    is_guided = bounds.pace > 0 or len(bounds.landmarks) > 0
-    is_complete = False
     while True:
-        far_key = state[_FLOOR + 1 - side]
+        far_key, until = state[_FLOOR + 1 - side], until_settled
         if plan.both_ways:
             side = FORWARD if state[_SIZE + FORWARD] <= state[_SIZE + BACKWARD] else BACKWARD
-            far_key = space.keys[1 - side, 0]
-        near, far = u64(side), u64(1 - side)
-        keys, items, size = space.keys[near], space.items[near], state[_SIZE + side]
-        max_queue = max(max_queue, size + plan.both_ways * state[_SIZE + 1 - side])
-        is_complete = size == 0 or keys[0] + far_key >= best
-        if is_complete or settled >= until_settled:
-            break
+            far_key, until = (
+                space.keys[1 - side, 0],
+                min(until, state[_SETTLED] + _VERTICES_PER_TURN),
+            )
+        if _settle(graph, weight, space, bounds, plan, side, far_key, until):
+            return True
+        if until == until_settled:
+            return False
+
+
+@inlined
+def _settle(
+    graph: Adjacency,
+    weight: Array,
+    space: Space,
+    bounds: Bounds,
+    plan: Plan,
+    side: int,
+    far_key: int,
+    until: int,
+) -> bool:
+    """One side's turn, while the least key of the other side stays `far_key`."""
+    state, keys, items = space.state, space.keys[side], space.items[side]
+    first, others, weights = graph.first[side], graph.other[side], weight[side]
+    costs, parent, is_settled = space.cost[side], space.parent[side], space.is_settled[side]
+    size, settled, best, far_costs = (
+        state[_SIZE + side],
+        state[_SETTLED],
+        state[_BEST],
+        space.cost[1 - side],
+    )
+    is_guided, can_meet = bounds.pace > 0 or len(bounds.landmarks) > 0, state[_SIZE + 1 - side] > 0
+    longest = size
+    while size and keys[0] + far_key < best and settled < until:
         vertex = items[0]
         heap.pop(keys, items, size)
         size -= 1
-        if not space.is_settled[near, vertex]:
-            space.is_settled[near, vertex] = True
-            space.order[u64(settled)] = 2 * vertex + side
-            settled += 1
-            so_far = space.cost[near, vertex]
-            if so_far + space.cost[far, vertex] < best:
-                best, state[_MEETING] = so_far + space.cost[far, vertex], vertex
-            for slot in range(graph.first[near, vertex], graph.first[near, vertex + 1]):
-                other, cost = graph.other[near, slot], so_far + weight[near, slot]
-                if cost < space.cost[near, other] and cost <= plan.limit:
-                    if space.is_settled[near, other]:
-                        continue  # only weighted A* gets here, and keeps its bound without it
-                    space.cost[near, other], space.parent[near, other] = cost, vertex
-                    if is_guided:
-                        cost += _potential(bounds, space.goal, plan, side, other)
-                    heap.push(keys, items, size, cost, other)
-                    size += 1
-        state[_SIZE + side] = size
-    state[_SETTLED], state[_MAX_QUEUE], state[_BEST] = settled, max_queue, best
-    return bool(is_complete)
+        if is_settled[vertex]:
+            continue
+        is_settled[vertex], space.order[u64(settled)] = True, 2 * vertex + side
+        settled += 1
+        so_far = costs[vertex]
+        if can_meet and so_far + far_costs[vertex] < best:
+            best, state[_MEETING] = so_far + far_costs[vertex], vertex
+        for slot in range(first[vertex], first[vertex + 1]):
+            other, cost = others[slot], so_far + weights[slot]
+            if cost < costs[other] and cost <= plan.limit:
+                if plan.epsilon > 1 and is_settled[other]:
+                    continue  # weighted A* keeps its bound without going back
+                costs[other], parent[other] = cost, vertex
+                if is_guided:
+                    cost += _potential(bounds, space.goal, plan, side, other)
+                heap.push(keys, items, size, cost, other)
+                size += 1
+        longest = max(longest, size)
+    state[_SIZE + side], state[_SETTLED], state[_BEST] = size, settled, best
+    state[_MAX_QUEUE] = max(state[_MAX_QUEUE], longest + plan.both_ways * state[_SIZE + 1 - side])
+    return bool(size == 0 or keys[0] + far_key >= best)

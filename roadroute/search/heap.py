@@ -24,20 +24,19 @@ def push(keys: Array, items: Array, size: int, key: int, item: int) -> None:
 
 @inlined
 def pop(keys: Array, items: Array, size: int) -> None:
-    """Drop the first item. Slots past the end are made huge, so four children always compare."""
+    """Drop the first item: move the hole down to a leaf, and fill it with the last item.
+
+    Slots past the end are made huge, so that four children always compare, with no branch.
+    """
     last = u64(size) - _ONE
     key, item = keys[last], items[last]
     keys[last] = keys[last + _ONE] = keys[last + _TWO] = 3 * INFINITE
     slot, child = u64(0), _ONE
     while child < last:
         a, b, c, d = keys[child], keys[child + _ONE], keys[child + _TWO], keys[child + _TWO + _ONE]
-        left, right = child + u64(b < a), child + _TWO + u64(d < c)
-        left_key, right_key = min(a, b), min(c, d)
-        least = right if right_key < left_key else left
-        least_key = min(left_key, right_key)
-        if least_key >= key:
-            break
-        keys[slot], items[slot] = least_key, items[least]
+        left, right, left_key, right_key = u64(b < a), _TWO + u64(d < c), min(a, b), min(c, d)
+        least = child + left + (right - left) * u64(right_key < left_key)
+        keys[slot], items[slot] = min(left_key, right_key), items[least]
         slot, child = least, (least << _TWO) + _ONE
     if last:
-        keys[slot], items[slot] = key, item
+        push(keys, items, slot, key, item)
