@@ -12,3 +12,6 @@ STUDY_TRIPS = 25_000_000
 SCENARIO_EDITS = 50_000
 GRAPH_NODES = 100_000_000
 GRAPH_HIERARCHY_HEIGHT = 2_000
+# The app holds a download in memory. The command line streams.
+APP_TRIPS = 250_000
+APP_PLACES = 3_000

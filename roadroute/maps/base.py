@@ -24,10 +24,8 @@ OSM_TILES = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 @cache
 def library(suffix: str) -> str:
     """Leaflet's and our own `js` or `css`: all that a page needs, with no connection."""
-    files = (
-        Path(leaflet.BASE_DIR, f"leaflet.{suffix}"),
-        Path(__file__).with_name(f"layers.{suffix}"),
-    )
+    own = (Path(__file__).with_name(f"{name}.{suffix}") for name in ("layers", "replay"))
+    files = Path(leaflet.BASE_DIR, f"leaflet.{suffix}"), *own
     return "\n".join(file.read_text(encoding="utf-8") for file in files)
 
 

@@ -16,13 +16,14 @@ window.roadroute = (() => {
 
   const latLng = (points, i) => L.latLng(points[2 * i + 1] / 1e7, points[2 * i] / 1e7);
 
-  function roads(options) {
-    const [points, first, importance] = [options.points, options.first, options.importance].map(unpack);
-    // Positions and each road's box, in tiles of zoom 0.
+  // Lines by the ten thousand, for painting tile by tile. Returns a function that makes a tile.
+  function tiler(options) {
+    const [points, first] = [options.points, options.first].map(unpack);
+    // Positions and each line's box, in tiles of zoom 0.
     const x = new Float64Array(points.length / 2), y = x.slice();
-    const boxes = Array.from(importance, (_, road) => {
-      const box = { west: 1, north: 1, east: 0, south: 0, road };
-      for (let i = first[road]; i < first[road + 1]; i++) {
+    const boxes = Array.from(first.subarray(1), (stop, line) => {
+      const box = { west: 1, north: 1, east: 0, south: 0, line };
+      for (let i = first[line]; i < stop; i++) {
         const pixel = L.CRS.EPSG3857.latLngToPoint(latLng(points, i), 0);
         box.west = Math.min(box.west, (x[i] = pixel.x / 256));
         box.north = Math.min(box.north, (y[i] = pixel.y / 256));
@@ -31,26 +32,35 @@ window.roadroute = (() => {
       }
       return box;
     });
-    const layer = L.gridLayer({ attribution: CREDIT, zIndex: 0 });
-    layer.createTile = (tile) => {
+    return (tile) => {
       const canvas = document.createElement("canvas"), pen = canvas.getContext("2d");
       const size = (canvas.width = canvas.height = Math.round(256 * devicePixelRatio));
-      const scale = 2 ** tile.z, paths = ROADS.map(() => new Path2D());
+      const scale = 2 ** tile.z;
       const west = (tile.x - 0.05) / scale, east = (tile.x + 1.05) / scale;
       const north = (tile.y - 0.05) / scale, south = (tile.y + 1.05) / scale;
-      for (const box of boxes) {
-        if (box.east < west || box.west > east || box.south < north || box.north > south) continue;
-        const path = paths[importance[box.road]], start = first[box.road];
-        for (let i = start; i < first[box.road + 1]; i++) {
-          path[i === start ? "moveTo" : "lineTo"]((x[i] * scale - tile.x) * size, (y[i] * scale - tile.y) * size);
+      const isInTile = (box) => box.east >= west && box.west <= east && box.south >= north && box.north <= south;
+      function paint(lines, color, width) {
+        pen.beginPath();
+        for (const line of lines) {
+          for (let i = first[line]; i < first[line + 1]; i++) {
+            pen[i === first[line] ? "moveTo" : "lineTo"]((x[i] * scale - tile.x) * size, (y[i] * scale - tile.y) * size);
+          }
         }
+        Object.assign(pen, { lineCap: "round", lineJoin: "round", strokeStyle: color, lineWidth: width * devicePixelRatio });
+        pen.stroke();
       }
-      pen.lineCap = pen.lineJoin = "round";
-      ROADS.forEach(([color, width], rank) => {
-        pen.strokeStyle = color;
-        pen.lineWidth = width * 1.4 ** (tile.z - 14) * devicePixelRatio;
-        pen.stroke(paths[rank]);
-      });
+      const clear = () => pen.clearRect(0, 0, size, size);
+      return { canvas, paint, clear, lines: boxes.filter(isInTile).map(({ line }) => line) };
+    };
+  }
+
+  function roads(options) {
+    const makeTile = tiler(options), importance = unpack(options.importance);
+    const layer = L.gridLayer({ attribution: CREDIT, zIndex: 0 });
+    layer.createTile = (at) => {
+      const { canvas, paint, lines } = makeTile(at);
+      ROADS.forEach(([color, width], rank) =>
+        paint(lines.filter((road) => importance[road] === rank), color, width * 1.4 ** (at.z - 14)));
       return canvas;
     };
     return layer;
@@ -124,17 +134,24 @@ window.roadroute = (() => {
     }));
   }
 
-  function legend({ keys, title }) {
-    const box = element("rr-legend", ""), control = L.control({ position: "bottomleft" });
-    if (title) element("rr-legend-title", title, box);
-    for (const key of keys) {
-      const row = element("rr-key", "", box);
-      element(`rr-symbol rr-${key.symbol}`, "", row).style.color = key.color;
-      element("", key.label, row);
-    }
-    control.onAdd = () => box;
+  function keyRow({ label, color, symbol }, box) {
+    const row = element("rr-key", "", box);
+    element(`rr-symbol rr-${symbol}`, "", row).style.color = color;
+    element("", label, row);
+    return row;
+  }
+
+  function inCorner(box) {
+    const control = Object.assign(L.control({ position: "bottomleft" }), { onAdd: () => box });
     return L.layerGroup().on({ add: ({ target }) => control.addTo(target._map), remove: () => control.remove() });
   }
 
-  return { roads, tiles, lines, areas, dots, pins, legend };
+  function legend({ keys, title }) {
+    const box = element("rr-legend", "");
+    if (title) element("rr-legend-title", title, box);
+    for (const key of keys) keyRow(key, box);
+    return inCorner(box);
+  }
+
+  return { roads, tiles, lines, areas, dots, pins, legend, parts: { unpack, element, tiler, keyRow, inCorner } };
 })();

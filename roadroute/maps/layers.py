@@ -102,14 +102,18 @@ def _parts(geometries: Any) -> tuple[Array, Array]:
     return parts[drawable], item[drawable]
 
 
+def packed_paths(paths: Array) -> dict[str, str]:
+    """The corners of these shapes, and where each shape starts among them."""
+    lon_lat, path = shapely.get_coordinates(paths, return_index=True)
+    return {"points": packed_degrees(lon_lat), "first": packed(group_offsets(path, len(paths)))}
+
+
 def _shapes(
     kind: str, paths: Array, item: Array, style: dict[str, Any], tooltips: Tooltips, **options: Any
 ) -> Drawing:
-    lon_lat, path = shapely.get_coordinates(paths, return_index=True)
     return Drawing(
         kind,
-        points=packed_degrees(lon_lat),
-        first=packed(group_offsets(path, len(paths))),
+        **packed_paths(paths),
         item=packed(item),
         style={option: np.asarray(value).tolist() for option, value in style.items()},
         tooltips=None if tooltips is None else [_as_text(tooltip) for tooltip in tooltips],

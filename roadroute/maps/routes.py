@@ -31,9 +31,9 @@ def route_map(line: Any, stops: Sequence[Point], roads: Shapes) -> folium.Map:
     return standalone_map([route_line(line), stop_pins(stops)], roads, shapely.total_bounds(drawn))
 
 
-def route_line(line: Any) -> Drawing:
+def route_line(line: Any, width: float = 6) -> Drawing:
     """The route that matters."""
-    return lines([line], palette.ROUTE, 6, casing=palette.CASING)
+    return lines([line], palette.ROUTE, width, casing=palette.CASING)
 
 
 def stop_letter(position: int) -> str:

@@ -39,6 +39,11 @@ class Trip:
         """The stop that a click would set."""
         return self.stops.index(None) if None in self.stops else None
 
+    @property
+    def avoiding(self) -> str:
+        """The rest of a sentence about the routes, such as ", avoiding tolls"."""
+        return f", avoiding {' and '.join(self.avoid)}" if self.avoid else ""
+
     def through(self, *points: Point) -> "Trip":
         return self._with_stops((*map(Stop, points), *[None] * (2 - len(points))))
 

@@ -20,6 +20,8 @@ from roadroute.web.widgets import bound, row, tag
 STOPS = "stops"
 """The name to give the layer of pins, so that they can be dragged."""
 
+ROUTE_MODES = (":material/location_on: Set route",)
+
 ALGORITHM_LABELS = {
     "auto": "Quickest available",
     "dijkstra": "Dijkstra",

@@ -23,6 +23,11 @@ def distance(metres: float, units: str) -> str:
     return f"{metres:.0f} m" if round(metres) < 1000 else f"{metres / 1000:,.1f} km"
 
 
+def area(km2: float, units: str) -> str:
+    """`12.3 km²` or `4.7 sq mi`."""
+    return f"{km2 * 1e6 / METRES_PER_MILE**2:,.1f} sq mi" if units == "mi" else f"{km2:,.1f} km²"
+
+
 def sign(change: float) -> str:
     """What to write before the size of a change."""
     return "\N{MINUS SIGN}" if change < 0 else "+"

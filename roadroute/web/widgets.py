@@ -1,6 +1,6 @@
 """Widgets whose values live in the visit, and text that stays text."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from typing import Any, Literal
 
@@ -44,6 +44,21 @@ def rows(pairs: Iterable[tuple[str, str]]) -> None:
     """Show a table of two columns of any text."""
     body = "".join(f"<tr>{tag('td', left)}{tag('td', right)}</tr>" for left, right in pairs)
     st.html(f'<table class="rr-rows">{body}</table>')
+
+
+def card(figure: str, beside: str, *notes: str) -> None:
+    """Show a result's headline."""
+    parts = tag("span", figure, "rr-figure"), tag("span", beside, "rr-beside")
+    small_print = (tag("div", note, "rr-note") for note in notes)
+    st.html(f'<div class="rr-card">{"".join((*parts, *small_print))}</div>')
+
+
+def grid(headers: Iterable[str], cells: Iterable[Sequence[str]], style: str = "") -> None:
+    """Show a table. `headers` are any text, and `cells` are rows of `tag("td", ...)`."""
+    head = "".join(tag("th", header) for header in headers)
+    body = "".join(f"<tr>{''.join(line)}</tr>" for line in cells)
+    table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    st.html(f'<div class="rr-grid {style}">{table}</div>')
 
 
 def row() -> DeltaGenerator:

@@ -1,5 +1,6 @@
 """The Route page: one trip, and what the road changes do to it."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -12,23 +13,24 @@ from roadroute.maps import palette
 from roadroute.maps.drawing import Drawing
 from roadroute.maps.layers import Key, legend, lines
 from roadroute.maps.routes import route_line, snap_layers, stop_letter, stop_pins
-from roadroute.web.map_view import map_events, show_map, toolbar
+from roadroute.web.map_view import map_events, show_map
+from roadroute.web.modes import closes_a_road, mode_toolbar
 from roadroute.web.scenario_panel import (
-    CLOSING_HINT,
     close_or_reopen,
     scenario_keys,
     scenario_layers,
     scenario_panel,
 )
-from roadroute.web.trip import COSTS
-from roadroute.web.trip_panel import STOPS, next_step, place_stop, trip_panel
+from roadroute.web.trip import COSTS, Trip
+from roadroute.web.trip_panel import ROUTE_MODES, STOPS, next_step, place_stop, trip_panel
 from roadroute.web.units import distance, duration, sign
 from roadroute.web.visit import Visit
 from roadroute.web.widgets import bound, row, rows, say, tag
 
-MODES = {"route": ":material/location_on: Set route", "close": ":material/block: Close roads"}
 ALTERNATIVES = "alternatives"
 FAR_FROM_ROAD_M = 100
+_ARRIVAL = re.compile(r"(?<=^Arrive at )stop (\d+)$")
+_STOP_IN_A_REASON = re.compile(r"[Tt]he stop number (\d+)")
 
 
 class Answer(NamedTuple):
@@ -45,9 +47,8 @@ class Answer(NamedTuple):
 
 def show(visit: Visit) -> None:
     """Handle the clicks, then draw the map and the panel."""
-    is_closing = st.session_state.get("mode") == "close"
     for event in map_events():
-        if event.kind == "click" and is_closing:
+        if closes_a_road(event, ROUTE_MODES):
             close_or_reopen(visit, event, _answer(visit).route)
         elif event.layer == ALTERNATIVES and event.item is not None:
             _choose(visit, event.item)
@@ -57,16 +58,7 @@ def show(visit: Visit) -> None:
     answer = _answer(visit)
     show_map(visit, _layers(visit, answer))
 
-    with toolbar(visit, CLOSING_HINT if is_closing else next_step(visit.trip)):
-        st.segmented_control(
-            "A click on the map",
-            list(MODES),
-            default="route",
-            format_func=MODES.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            key="mode",
-        )
+    mode_toolbar(visit, ROUTE_MODES, next_step(visit.trip))
     with st.sidebar:
         with st.container():
             trip_panel(visit)
@@ -133,17 +125,16 @@ def _layers(visit: Visit, answer: Answer) -> list[Drawing]:
 def _result(visit: Visit, answer: Answer) -> None:
     route, units = answer.routes[answer.chosen], visit.units
     if route.duration_s is None or route.distance_m is None:
-        say(route.reason or "", "problem")
+        say(_with_letters(_STOP_IN_A_REASON, route.reason or "", visit.trip), "problem")
         if answer.before and answer.before.status == "ok":
             say(f"Before the road changes: {_figures(answer.before, units)}.")
         return
     kind = "Alternative" if answer.chosen else COSTS[visit.trip.cost]
-    avoiding = f", avoiding {' and '.join(visit.trip.avoid)}" if visit.trip.avoid else ""
     card = [
         tag("span", duration(route.duration_s), "rr-figure"),
         tag("span", distance(route.distance_m, units), "rr-beside"),
         _change(route, answer.before, units) if answer.before else "",
-        tag("div", f"{kind}{avoiding}. Free-flow time, with no traffic.", "rr-note"),
+        tag("div", f"{kind}{visit.trip.avoiding}. Free-flow time, with no traffic.", "rr-note"),
         *(tag("div", note, "rr-note") for note in _far_stops(visit, route)),
     ]
     st.html(f'<div class="rr-card">{"".join(card)}</div>')
@@ -159,7 +150,7 @@ def _result(visit: Visit, answer: Answer) -> None:
     directions = st.expander("Directions", key="directions", on_change="rerun")
     if directions.open:
         with directions:
-            _directions(route, units)
+            _directions(route, visit.trip, units)
     with row():
         save = partial(
             st.download_button, on_click="ignore", icon=":material/download:", width="stretch"
@@ -190,17 +181,28 @@ def _change(route: "rr.Route", before: "rr.Route", units: str) -> str:
 
 
 def _far_stops(visit: Visit, route: "rr.Route") -> list[str]:
-    letters = [stop_letter(position) for position, stop in enumerate(visit.trip.stops) if stop]
     return [
         f"{letter} is {distance(snap.distance_m, visit.units)} from the road, which is not counted."
-        for letter, snap in zip(letters, route.snaps, strict=True)
+        for letter, snap in zip(_letters(visit.trip), route.snaps, strict=True)
         if snap.distance_m > FAR_FROM_ROAD_M
     ]
 
 
-def _directions(route: "rr.Route", units: str) -> None:
+def _letters(trip: Trip) -> list[str]:
+    return [stop_letter(position) for position, stop in enumerate(trip.stops) if stop]
+
+
+def _with_letters(numbered: re.Pattern[str], text: str, trip: Trip) -> str:
+    """A route numbers the stops on its way, but their pins have letters."""
+    return numbered.sub(lambda found: _letters(trip)[int(found[1])], text)
+
+
+def _directions(route: "rr.Route", trip: Trip, units: str) -> None:
     rows(
-        (step.instruction, distance(step.distance_m, units) if step.distance_m else "")
+        (
+            _with_letters(_ARRIVAL, step.instruction, trip),
+            distance(step.distance_m, units) if step.distance_m else "",
+        )
         for step in route.steps
     )
     stats = route.stats
