@@ -2,7 +2,7 @@
 // nor a change of page can reset its view.
 const container = Object.assign(document.createElement("div"), { className: "rr-map" });
 const drawn = new Map(); // layer groups by the digest of their script
-let map, host, viewNumber, isPressed = false, isClosingMenu = false;
+let map, host, viewNumber, keepView, isPressed = false, isClosingMenu = false;
 
 // Events are numbered and sent again until the server has handled them, so none is lost.
 let unhandled = [], lastNumber = 0;
@@ -37,7 +37,12 @@ function createMap() {
   window.addEventListener("pointerdown", () => {
     isClosingMenu = Boolean(document.querySelector('[data-testid="stPopover"] [aria-expanded="true"]'));
   }, true);
-  new ResizeObserver(() => container.clientHeight && map.invalidateSize({ pan: false })).observe(container);
+  map.on("movestart mousedown", () => (keepView = null));
+  new ResizeObserver(() => {
+    if (!container.clientHeight) return;
+    map.invalidateSize({ pan: false });
+    keepView?.();
+  }).observe(container);
   // Replacing a pin under a pressed pointer would swallow the click or end the drag.
   container.addEventListener("pointerdown", ({ button }) => (isPressed = button === 0), true);
   for (const type of ["pointerup", "pointercancel"]) {
@@ -45,13 +50,20 @@ function createMap() {
   }
 }
 
+// A request holds until the visitor takes over, since a drawer may still open under the map.
 function moveView({ number, bounds: [west, south, east, north], only_if_hidden }) {
   if (number === viewNumber) return;
   const bounds = L.latLngBounds([south, west], [north, east]);
   const mayStay = only_if_hidden && viewNumber !== undefined;
   viewNumber = number;
-  if (mayStay && map.getBounds().contains(bounds)) return;
-  map.fitBounds(bounds, { paddingTopLeft: [50, 130], paddingBottomRight: [50, 60], maxZoom: 16, animate: false });
+  function fit() {
+    if (!mayStay || !map.getBounds().contains(bounds)) {
+      const below = 50 + (container.querySelector(".rr-replay")?.offsetHeight ?? 10);
+      map.fitBounds(bounds, { paddingTopLeft: [50, 130], paddingBottomRight: [50, below], maxZoom: 16, animate: false });
+    }
+    keepView = fit;
+  }
+  fit();
 }
 
 function draw() {

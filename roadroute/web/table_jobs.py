@@ -154,14 +154,16 @@ class TripsJob(TableJob):
             "each road" if len(roads) == len(self.flows) else f"the {len(roads):,} busiest roads"
         )
         key = Key(f"Trips on {where}, up to {flow.max(initial=0):,.0f}", palette.ROUTE)
-        return lines(roads.geometry, palette.ROUTE, widths(flow), tooltips=tooltips), key
+        return lines(
+            roads.geometry, palette.ROUTE, 0.8 * widths(flow) - 0.5, tooltips=tooltips
+        ), key
 
     def _routes_drawn(self) -> tuple[Drawing, Key]:
         routed = np.flatnonzero(~self.has_failed)
         rows = routed[:MOST_ROUTES_DRAWN]
         # Only the ends are given again: a part of a column of weights could be ambiguous.
-        reading = self.reading | {"columns": {**self.reading["columns"], "trips": None}}
-        routes = self.router.routes(self.table.iloc[rows], progress=False, **reading)
+        columns, crs = {**self.reading["columns"], "trips": None}, self.reading["crs"]
+        routes = self.router.routes(self.table.iloc[rows], columns=columns, crs=crs, progress=False)
         tooltips = [
             f"Row {row + 1}: {seconds / 60:,.1f} min"
             for row, seconds in zip(rows, routes["duration_s"], strict=True)

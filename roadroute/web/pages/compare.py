@@ -47,7 +47,8 @@ FIGURES = {"settled": "Vertices settled", "max_queue": "Largest queue", "millise
 
 def show(visit: Visit) -> None:
     """Handle the clicks, then draw the map, the panel and the table."""
-    for event in map_events():
+    events = list(map_events())
+    for event in events:
         if closes_a_road(event, ROUTE_MODES):
             on_map = _comparison(visit)
             close_or_reopen(visit, event, on_map.route if on_map else None)
@@ -59,7 +60,10 @@ def show(visit: Visit) -> None:
 
     layers = []
     if comparison:
-        inputs = id(comparison), _question(visit), tuple(pair)
+        # The table may cover a trip that was chosen on another page.
+        reveal = partial(visit.look_at, visit.trip.points, only_if_hidden=True)
+        visit.remember("revealed", visit.trip.points, lambda: None if events else reveal())
+        inputs = _question(visit), tuple(pair)
         layers = visit.remember("replay", inputs, partial(_layers, visit, comparison, pair))
     pins = stop_pins([stop and stop.point for stop in visit.trip.stops], name=STOPS)
     show_map(visit, [*layers, *scenario_layers(visit), pins])
