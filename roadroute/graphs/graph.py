@@ -17,8 +17,9 @@ from roadroute.errors import LimitError, RoadrouteError
 from roadroute.graphs.engine import HEURISTICS, Engine
 from roadroute.graphs.inputs import Arcs, Weight, array_arcs, networkx_arcs
 from roadroute.graphs.planner import Planner
-from roadroute.graphs.queries import ALGORITHMS, Method, fill_distances, find_path
-from roadroute.graphs.results import GraphPath, Stats, logged
+from roadroute.graphs.queries import ALGORITHMS, check_fit, fill_distances, find_path
+from roadroute.graphs.results import GraphPath
+from roadroute.search.method import Method, Stats
 from roadroute.search.paths import weigh_path
 
 __all__ = ["ALGORITHMS", "HEURISTICS", "Graph"]
@@ -103,14 +104,19 @@ class Graph:
             A budget for the search. When it runs out, the status is "out_of_budget".
         """
         started, engine = time.perf_counter(), self._engine
-        method = Method(algorithm, heuristic, epsilon, max_seconds, max_settled).resolved(engine)
-        found = find_path(engine, engine.nodes.vertex(source), engine.nodes.vertex(target), method)
+        if algorithm == "auto":
+            algorithm = "bidirectional_dijkstra" if heuristic is None and epsilon == 1 else "astar"
+        method = Method(algorithm, epsilon, max_seconds, max_settled)
+        check_fit(engine, method, heuristic)
+        found = find_path(
+            engine, engine.nodes.vertex(source), engine.nodes.vertex(target), method, heuristic
+        )
         status, cost = "no_route" if found.is_complete else "out_of_budget", None
         if found.is_complete and len(found.path):
             status, cost = "ok", weigh_path(engine.graph, engine.given, found.path)
         seconds = time.perf_counter() - started
         stats = Stats(method.algorithm, found.settled, found.max_queue, seconds, epsilon)
-        return logged(GraphPath(status, engine.nodes.named(found.path), cost, stats))
+        return GraphPath(status, engine.nodes.named(found.path), cost, stats)
 
     def distances(self, source: Hashable) -> pd.Series:
         """The least cost from `source` to each node: infinity where there is no path."""

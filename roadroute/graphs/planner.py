@@ -16,9 +16,10 @@ import numpy as np
 
 from roadroute.errors import RoadrouteError
 from roadroute.graphs.engine import Engine
-from roadroute.graphs.results import GraphPath, Stats, logged
+from roadroute.graphs.results import GraphPath
 from roadroute.search.bounds import distance_between
 from roadroute.search.graph import BACKWARD, FORWARD
+from roadroute.search.method import Stats
 
 Key = tuple[float, float]
 
@@ -58,7 +59,7 @@ class Planner:
                 vertices.append(self._best_successor(vertices[-1])[1])
             status, cost = "ok", float(self._cost[self._start] * Fraction(self._engine.precision))
         stats = Stats("d_star_lite", settled, max_queue, time.perf_counter() - started)
-        return logged(GraphPath(status, self._engine.nodes.named(np.array(vertices)), cost, stats))
+        return GraphPath(status, self._engine.nodes.named(np.array(vertices)), cost, stats)
 
     def move_to(self, node: Hashable) -> None:
         """Say where the robot is now: any node, on the path or off it."""

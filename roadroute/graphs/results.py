@@ -1,20 +1,9 @@
 """What a search on a graph answers."""
 
-import logging
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-_log = logging.getLogger("roadroute")
-
-
-class Stats(NamedTuple):
-    """What a search did. `epsilon` is the factor by which its path may cost more than the best."""
-
-    algorithm: str
-    settled: int
-    max_queue: int
-    seconds: float
-    epsilon: float = 1.0
+from roadroute.search.method import Stats
 
 
 @dataclass(frozen=True)
@@ -37,11 +26,5 @@ class GraphPath:
     cost: float | None
     stats: Stats
 
-
-def logged(path: GraphPath) -> GraphPath:
-    """Log a query's figures, which name no node."""
-    _log.debug(
-        "algorithm=%s status=%s settled=%d max_queue=%d seconds=%.6f",
-        *(path.stats.algorithm, path.status, *path.stats[1:4]),
-    )
-    return path
+    def __post_init__(self) -> None:
+        self.stats.log(self.status)

@@ -29,6 +29,16 @@ def split_restricted(
     return new_first, tails[order], heads[order], np.append(first_leg, later_leg)[order]
 
 
+def starts_in_public(junction: Array, is_public: Array, part: Array) -> Array:
+    """Whether each edge starts at a junction with a public road that its own road connects to.
+
+    A public stub beyond a barrier there does not count: it is no way in or out.
+    """
+    road_part = np.repeat(part.reshape(-1, 2).min(axis=1), 2)
+    places = junction.astype(np.int64) << 32 | road_part
+    return np.isin(places, places[np.repeat(is_public.reshape(-1, 2).any(axis=1), 2)])
+
+
 def twins(layout: Layout) -> tuple[Array, Array]:
     """The two vertices that each restricted one became."""
     edge, vertex = layout.vertex_edge, np.arange(len(layout.vertex_edge))

@@ -8,7 +8,7 @@ import numpy as np
 from roadroute.arrays import Array, group_offsets, items_of, offsets, owners
 from roadroute.network import connectivity
 from roadroute.network.bans import Sequence, banned_sequences
-from roadroute.network.restricted import split_restricted
+from roadroute.network.restricted import split_restricted, starts_in_public
 from roadroute.network.roads import FERRY, ROUNDABOUT, RoadTable, turn_angle
 from roadroute.osm.profiles import Profile
 from roadroute.osm.raw import RawRoads
@@ -65,10 +65,12 @@ def build_turns(
     part = np.full(len(is_open), len(vertex_edge), np.int32)
     np.minimum.at(part, vertex_edge, connectivity.strong_parts(tail, head, length_m))
 
+    in_public = starts_in_public(roads.junction, is_public, part)
+
     vertex_first, tail, head, arc = split_restricted(vertex_first, tail, head, is_public, is_gated)
     arrays = (roads.junction, leaving_first, leaving, vertex_first, owners(vertex_first))
     turns = TurnGraph(
-        Layout._make((*(array.astype(np.uint32) for array in arrays), is_public)),
+        Layout._make((*(array.astype(np.uint32) for array in arrays), is_public, in_public)),
         Adjacency.of(vertex_first[-1], tail, head),
         np.rint(1000 * seconds[arc]).astype(np.int32),
         (is_turn | is_u_turn)[arc],

@@ -92,7 +92,7 @@ def _solve(engine: Engine, *arrays: Array) -> tuple[Array, Array]:
     pairs = Pairs(*(np.require(array, requirements="W") for array in arrays))
     hierarchy, costs = engine.network.hierarchy, np.empty(len(pairs.origin), np.int64)
     work = Work.of(engine.roads, hierarchy, len(pairs.destinations), len(pairs.weight) > 0)
-    solve_pairs(*engine.for_kernels(), pairs, work, costs)
+    solve_pairs(engine.solver(), pairs, work, costs)
     return costs, work.edge_flow
 
 

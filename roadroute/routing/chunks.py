@@ -28,7 +28,7 @@ def route_chunk(engine: Engine, origins: Array, destinations: Array, with_passes
     totals, passes, done, used = np.empty((len(origins), 6), np.int64), [NO_PASSES], 0, 0
     while done < len(origins):
         left = origins[done:], destinations[done:], totals[done:]
-        count = trips.route_trips(*engine.for_kernels(), *left, room)
+        count = trips.route_trips(engine.solver(), *left, room)
         if with_passes:
             passes.append(room[: totals[done + count - 1, trips.LAST_PASS]].copy())
             totals[done : done + count, trips.LAST_PASS] += used

@@ -12,11 +12,12 @@ from roadroute.network.frames import WGS84
 from roadroute.network.lines import edge_lines
 from roadroute.network.network import Network
 from roadroute.routing.engine import Engine
-from roadroute.routing.legs import ALGORITHMS, WITH_A_QUEUE, ends_of
+from roadroute.routing.legs import ALGORITHMS, ends_of
 from roadroute.routing.route import Route
 from roadroute.routing.router import Router
 from roadroute.routing.snapping import as_lat_lon, snap_all
 from roadroute.search.graph import NONE
+from roadroute.search.method import WITH_A_QUEUE
 
 _RUNS = 4
 

@@ -18,11 +18,10 @@ from roadroute.search.bounds import Bounds, straight_line
 from roadroute.search.climbing import Climb
 from roadroute.search.cost import FIELD
 from roadroute.search.customization import Metric, customize
-from roadroute.search.hierarchy import Hierarchy
 from roadroute.search.jit import bound
 from roadroute.search.prices import PACE_MS, TIME_MS, Prices
 from roadroute.search.repricing import customize_from
-from roadroute.search.trips import Roads, route_trips
+from roadroute.search.trips import Roads, Solver, route_trips
 
 
 class Scratch(threading.local):
@@ -99,15 +98,15 @@ class Engine:
         if not hasattr(self._by_thread, "one_trip"):
             snaps, room = np.empty((1, 5)), (np.empty((1, 6), np.int64), self.scratch.passes)
             self._by_thread.one_trip = (
-                bound(route_trips, self.for_kernels(), snaps, snaps, *room),
+                bound(route_trips, (self.solver(),), snaps, snaps, *room),
                 *room,
             )
         return self._by_thread.one_trip  # type: ignore[no-any-return]
 
-    def for_kernels(self) -> tuple[Roads, Hierarchy, Metric, Climb, Array]:
-        """The arguments that every kernel on the hierarchy starts with, for this thread."""
+    def solver(self) -> Solver:
+        """For this thread alone."""
         scratch = self.scratch
-        return self.roads, self.network.hierarchy, self.metric, scratch.climb, scratch.seeds
+        return Solver(self.roads, self.network.hierarchy, self.metric, scratch.climb, scratch.seeds)
 
 
 def engine_for(

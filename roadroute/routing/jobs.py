@@ -75,7 +75,7 @@ class Job:
             else:
                 pool = stack.enter_context(ThreadPoolExecutor(workers))
                 submit = lambda work, chunk: pool.submit(work, engine, *chunk)  # noqa: E731
-                engine.for_kernels()  # customize once, not in every thread
+                engine.solver()  # customize once, not in every thread
             waiting = deque(submit(work, chunk) for chunk in chunks[: workers + 1])
             stack.callback(lambda: [future.cancel() for future in waiting])
             for done in range(1, len(chunks) + 1):

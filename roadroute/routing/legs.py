@@ -1,63 +1,30 @@
 """One leg of a route, by any algorithm."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from roadroute.arrays import Array
-from roadroute.errors import RoadrouteError
 from roadroute.network.roads import edge_starts
 from roadroute.routing.engine import Engine
 from roadroute.search import trips
-from roadroute.search.best_first import Found, Plan, path_through, shortest_path
+from roadroute.search.best_first import Found, path_through
 from roadroute.search.bounds import Bounds
 from roadroute.search.climbing import climb_path
 from roadroute.search.cost import INFINITE
 from roadroute.search.ends import direct_trip, seed_destination, seed_origin
 from roadroute.search.graph import FORWARD
 from roadroute.search.labels import label_path
+from roadroute.search.method import ON_A_HIERARCHY, WITH_A_QUEUE, Method
 from roadroute.search.nearest import FRACTION, LAT, LON, ROAD
 from roadroute.search.trips import NO_ROUTE, OK
 
 OUT_OF_BUDGET = 4
 STATUSES = ("ok", "no_route", "off_network", "inside_closure", "out_of_budget")
 
-WITH_A_QUEUE = ("dijkstra", "astar", "alt", "bidirectional_dijkstra", "bidirectional_astar")
-ALGORITHMS = ("auto", *WITH_A_QUEUE, "ch", "hub_labels")
+ALGORITHMS = ("auto", *WITH_A_QUEUE, *ON_A_HIERARCHY)
 
 NO_PASSES = np.empty((0, 5))
-
-
-class Method(NamedTuple):
-    """An algorithm, and what only searches with a queue can do."""
-
-    algorithm: str
-    epsilon: float = 1.0
-    max_seconds: float = math.inf
-    max_settled: float = math.inf
-
-    def resolved(self, engine: Engine) -> "Method":
-        """With `auto` replaced, and the settings checked."""
-        algorithm, needs_queue = self.algorithm, self[1:] != (1, math.inf, math.inf)
-        if algorithm not in ALGORITHMS:
-            raise RoadrouteError(
-                f"There is no algorithm {algorithm!r}: use {', '.join(ALGORITHMS)}."
-            )
-        if algorithm == "auto":
-            algorithm = "alt" if needs_queue else "ch"
-        if not (1 <= self.epsilon < math.inf and self.max_seconds > 0 and self.max_settled >= 1):
-            raise RoadrouteError("epsilon must be at least 1, and a budget must be above zero.")
-        if self.epsilon > 1 and (algorithm not in ("astar", "alt") or engine.roads.prices.bias):
-            raise RoadrouteError("epsilon needs the algorithm astar or alt, and no negative costs.")
-        if algorithm not in WITH_A_QUEUE and min(self.max_seconds, self.max_settled) < math.inf:
-            raise RoadrouteError(f"A budget needs one of the algorithms {', '.join(WITH_A_QUEUE)}.")
-        return Method(algorithm, *self[1:])
-
-    def less(self, seconds: float, settled: int) -> "Method":
-        """With what is left of the budget."""
-        left = max(self.max_settled - settled, 1)
-        return self._replace(max_seconds=self.max_seconds - seconds, max_settled=left)
 
 
 class Leg(NamedTuple):
@@ -157,16 +124,8 @@ def _search(engine: Engine, ends: Ends, method: Method) -> Found:
         bounds = engine.with_landmarks
     if not (len(ends.sources) and len(ends.targets)):
         return Found(ends.direct_cost, np.empty(0, np.uint32), 0, 0)
-    plan = Plan(FORWARD, method.algorithm.startswith("bidirectional"), float(method.epsilon))
-    graph, space, budget = (
-        engine.roads.graph,
-        engine.scratch.space,
-        (method.max_settled, method.max_seconds),
-    )
-    sources, targets, to_beat, _ = ends
-    return shortest_path(
-        graph, engine.weight_by_slot, space, sources, targets, bounds, plan, to_beat, *budget
-    )
+    graph, space = engine.roads.graph, engine.scratch.space
+    return method.search(graph, engine.weight_by_slot, space, bounds, ends[:2], ends.direct_cost)
 
 
 def _climb(engine: Engine, ends: Ends, by_labels: bool) -> Found:

@@ -193,7 +193,7 @@ def _row_blocks(
 def _tile(engine: Engine, origins: Array, destinations: Array) -> tuple[Array, Array]:
     origins, destinations = origins.copy(), destinations.copy()
     if engine.roads.prices.measure != BY_OWN_COST:
-        return seconds_and_metres(engine, cost_table(*engine.for_kernels(), origins, destinations))
+        return seconds_and_metres(engine, cost_table(engine.solver(), origins, destinations))
     shape = len(origins), len(destinations)
     pairs = np.repeat(origins, shape[1], axis=0), np.tile(destinations, (shape[0], 1))
     routed = route_chunk(engine, *pairs, False)

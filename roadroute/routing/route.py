@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import shapely
@@ -19,6 +19,7 @@ from roadroute.network.network import Network
 from roadroute.routing.directions import Step, steps_of
 from roadroute.routing.legs import OUT_OF_BUDGET, STATUSES, Leg
 from roadroute.routing.snapping import Snap
+from roadroute.search.method import Stats
 from roadroute.search.nearest import DISTANCE_M, LAT, LON
 from roadroute.search.trips import EDGE, FROM, OK, PASS_CM, PASS_MS, TO, draw
 
@@ -27,16 +28,6 @@ if TYPE_CHECKING:
     import geopandas as gpd
 
 FREE_FLOW = "free-flow, with no congestion"
-
-
-class Stats(NamedTuple):
-    """What a search did. `epsilon` is the factor by which its route may cost more than the best."""
-
-    algorithm: str
-    settled: int
-    max_queue: int
-    seconds: float
-    epsilon: float = 1.0
 
 
 class Route:

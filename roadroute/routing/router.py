@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import math
 import time
 import warnings
@@ -19,12 +18,13 @@ from roadroute.routing.alternatives import other_legs
 from roadroute.routing.effects import effects_of
 from roadroute.routing.engine import engine_for
 from roadroute.routing.heading import face
-from roadroute.routing.legs import ALGORITHMS, OUT_OF_BUDGET, Leg, Method, find_leg
-from roadroute.routing.route import Route, Stats
+from roadroute.routing.legs import ALGORITHMS, OUT_OF_BUDGET, Leg, find_leg
+from roadroute.routing.route import Route
 from roadroute.routing.scenario import Scenario
 from roadroute.routing.snapping import MAX_SNAP_M, as_lat_lon, off_network_reasons, snap
 from roadroute.search.ends import is_inside_closure
 from roadroute.search.graph import FORWARD
+from roadroute.search.method import Method, Stats
 from roadroute.search.trips import EDGE, FROM, INSIDE_CLOSURE, OFF_NETWORK, OK, TO
 
 if TYPE_CHECKING:
@@ -33,8 +33,6 @@ if TYPE_CHECKING:
     from roadroute.routing.matrices import Matrix
 
 __all__ = ["ALGORITHMS", "Router"]
-
-_log = logging.getLogger("roadroute")
 
 
 class Router:
@@ -124,7 +122,10 @@ class Router:
         started, engine = time.perf_counter(), self.engine
         stops = np.array([as_lat_lon(stop) for stop in (origin, *via, destination)])
         snaps = snap(self.network, stops, self.max_snap_m)
-        method = Method(algorithm, epsilon, max_seconds, max_settled).resolved(engine)
+        if algorithm == "auto":
+            algorithm = "ch" if epsilon == 1 and max_seconds == max_settled == math.inf else "alt"
+        method = Method(algorithm, epsilon, max_seconds, max_settled)
+        method.check(ALGORITHMS, engine.roads.prices.bias > 0)
         first_edge = None if heading is None else face(engine, snaps[0], heading)
         legs = [find_leg(engine, snaps[0], snaps[1], method, first_edge)]
         while legs[-1].status == OK and len(legs) < len(snaps) - 1:
@@ -230,10 +231,7 @@ class Router:
         reason = None if is_ok else self._reason(stops, snaps, legs)
         cost = self._cost_of(legs) if is_ok else None
         route = Route(self.engine.network, stops, snaps, legs, stats, reason, cost)
-        _log.debug(
-            "algorithm=%s status=%s settled=%d max_queue=%d seconds=%.6f",
-            *(method.algorithm, route.status, settled, max_queue, seconds),
-        )
+        stats.log(route.status)
         return route
 
     def _cost_of(self, legs: list[Leg]) -> float:

@@ -3,16 +3,14 @@
 from typing import NamedTuple
 
 from roadroute.arrays import Array
-from roadroute.search.climbing import Climb
 from roadroute.search.cost import CLOSED, INFINITE, SHIFT
 from roadroute.search.customization import Metric
 from roadroute.search.graph import BACKWARD
-from roadroute.search.hierarchy import Hierarchy
 from roadroute.search.jit import i64, lean_kernel
 from roadroute.search.pairs import Pairs, Work, solve_pairs
 from roadroute.search.prices import SHUT, STATE
 from roadroute.search.repricing import reprice
-from roadroute.search.trips import Roads
+from roadroute.search.trips import Solver
 
 
 class Usage(NamedTuple):
@@ -40,11 +38,7 @@ class Sandbox(NamedTuple):
 
 @lean_kernel
 def close_each(
-    roads: Roads,
-    hierarchy: Hierarchy,
-    metric: Metric,
-    climb: Climb,
-    seeds: Array,
+    solver: Solver,
     room: Pairs,
     work: Work,
     usage: Usage,
@@ -52,6 +46,7 @@ def close_each(
     harm: Array,
 ) -> None:
     """For each road, write the weighted milliseconds added, the weight cut off and the flow."""
+    roads, hierarchy, metric, climb, _ = solver
     layout, graph, _ = roads
     for number in range(len(usage.roads)):
         edge, trips = (
@@ -77,9 +72,7 @@ def close_each(
             room.destination[row] = usage.destination[trips[row]]
         rows = room.origin[: len(trips)], room.destination[: len(trips)]
         pairs = Pairs(room.origins, room.destinations, rows[0], rows[1], room.weight)
-        solve_pairs(
-            roads, hierarchy, metric, climb, seeds, pairs, work, sandbox.costs[: len(trips)]
-        )
+        solve_pairs(solver, pairs, work, sandbox.costs[: len(trips)])
         for row in range(len(trips)):
             trip, cost = trips[row], sandbox.costs[row]
             harm[number, 2] += usage.weight[trip]

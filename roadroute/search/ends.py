@@ -31,6 +31,7 @@ class Layout(NamedTuple):
     vertex_first: Array
     vertex_edge: Array
     is_public: Array
+    starts_in_public: Array
 
 
 @inlined
@@ -77,17 +78,17 @@ def fraction_on(snap: Array, edge: int, at_junction: float) -> float:
 def _vertices(layout: Layout, snap: Array, edge: int, is_origin: bool) -> tuple[int, int]:
     """The vertices of an edge that a trip may start from (the first of them) or end on.
 
-    A junction with any public road is in public. So a trip that leaves it by a restricted road
-    has entered those roads, and one that reaches it by such a road must have started on them.
+    A trip that leaves a public junction by a restricted road has entered those roads, and one that
+    reaches it by such a road must have started on them.
     """
     start, stop = i64(layout.vertex_first[edge]), i64(layout.vertex_first[edge + 1])
-    if not layout.is_public[edge] and junction_at(layout, snap) >= 0:
-        for number in range(count_exits(layout, snap)):
-            out, _ = exit_of(layout, snap, number)
-            if layout.is_public[out] or layout.is_public[out ^ 1]:
-                middle = (start + stop) // 2
-                return (middle, stop) if is_origin else (start, middle)
-    return start, stop
+    is_in_public = (
+        junction_at(layout, snap) >= 0 and layout.starts_in_public[edge ^ (not is_origin)]
+    )
+    if layout.is_public[edge] or not is_in_public:
+        return start, stop
+    middle = (start + stop) // 2
+    return (middle, stop) if is_origin else (start, middle)
 
 
 @lean_kernel

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from roadroute.arrays import Array
-from roadroute.search.climbing import Climb
 from roadroute.search.cost import INFINITE
 from roadroute.search.customization import Metric, halves_of
 from roadroute.search.graph import BACKWARD, FORWARD, NONE
@@ -27,7 +26,7 @@ from roadroute.search.labels import (
     list_ancestors,
     seed_point,
 )
-from roadroute.search.trips import OK, Roads, end_status, solve
+from roadroute.search.trips import OK, Roads, Solver, end_status, solve
 
 _NOT_YET = -3
 
@@ -69,16 +68,13 @@ class Work(NamedTuple):
 
 @lean_kernel
 def solve_pairs(
-    roads: Roads,
-    hierarchy: Hierarchy,
-    metric: Metric,
-    climb: Climb,
-    seeds: Array,
+    solver: Solver,
     pairs: Pairs,
     work: Work,
     costs: Array,
 ) -> None:
     """Write each trip's cost, and add the trips that have a route to `work.edge_flow`."""
+    roads, hierarchy, metric, _, seeds = solver
     with_flows, own = len(pairs.weight) > 0, len(work.leaf) - 1
     for trip in range(len(costs)):
         work.leaf[pairs.destination[trip]] = _NOT_YET
@@ -96,9 +92,7 @@ def solve_pairs(
         weight = pairs.weight[trip] if with_flows else 0
         is_near = are_neighbours(here, ends_of_road(roads.layout, destination))
         if is_near or work.leaf[column] == ON_SEVERAL_BRANCHES:
-            costs[trip] = _solve_alone(
-                roads, hierarchy, metric, climb, seeds, origin, destination, weight, work
-            )
+            costs[trip] = _solve_alone(solver, origin, destination, weight, work)
         else:
             out, back = work.cost[own], work.cost[column]
             shared = count_shared(work.spans, ancestors, work.leaf[column])
@@ -134,21 +128,16 @@ def _label(
 
 @step
 def _solve_alone(
-    roads: Roads,
-    hierarchy: Hierarchy,
-    metric: Metric,
-    climb: Climb,
-    seeds: Array,
+    solver: Solver,
     origin: Array,
     destination: Array,
     weight: int,
     work: Work,
 ) -> int:
+    roads, climb = solver.roads, solver.climb
     if end_status(roads.layout, roads.prices, origin, destination) != OK:
         return INFINITE
-    cost, length, last_edge, _ = solve(
-        roads, hierarchy, metric, climb, seeds, origin, destination, weight > 0
-    )
+    cost, length, last_edge, _ = solve(solver, origin, destination, weight > 0)
     # A trip to the same spot costs only the bias of its two ends, and uses no edge.
     if weight and cost < INFINITE and cost != 2 * roads.prices.bias:
         for vertex in climb.path[:length]:

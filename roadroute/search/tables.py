@@ -10,7 +10,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from roadroute.arrays import Array
-from roadroute.search.climbing import Climb
 from roadroute.search.cost import CLOSED, FIELD, INFINITE, SHIFT
 from roadroute.search.customization import Metric
 from roadroute.search.graph import BACKWARD, FORWARD, NONE
@@ -24,7 +23,7 @@ from roadroute.search.labels import (
     list_ancestors,
     seed_point,
 )
-from roadroute.search.trips import Roads, trip_cost
+from roadroute.search.trips import Roads, Solver, trip_cost
 
 Labelled = tuple[Array, Array, Array]
 
@@ -32,15 +31,12 @@ _POINTS_IN_CACHE = 512
 
 
 def cost_table(
-    roads: Roads,
-    hierarchy: Hierarchy,
-    metric: Metric,
-    climb: Climb,
-    seeds: Array,
+    solver: Solver,
     origins: Array,
     destinations: Array,
 ) -> Array:
     """Costs by origin and destination, `INFINITE` or more where there is no route."""
+    roads, hierarchy, metric, climb, seeds = solver
 
     def labelled(snaps: Array, side: int) -> Iterator[Labelled]:
         """Some of the points, sorted by leaf, with those leaves and their labels."""
@@ -66,11 +62,7 @@ def cost_table(
             _join(hierarchy, some_rows, columns, spans, np.empty(len(columns[0]), np.int64), table)
     ends = np.empty((2, len(destinations)), np.int64)
     _redo_neighbours(
-        roads,
-        hierarchy,
-        metric,
-        climb,
-        seeds,
+        solver,
         origins,
         destinations,
         all_leaves[BACKWARD],
@@ -148,11 +140,7 @@ def _lower(best: Array, added: int, costs: Array) -> None:
 
 @lean_kernel
 def _redo_neighbours(
-    roads: Roads,
-    hierarchy: Hierarchy,
-    metric: Metric,
-    climb: Climb,
-    seeds: Array,
+    solver: Solver,
     origins: Array,
     destinations: Array,
     leaves: Array,
@@ -160,6 +148,7 @@ def _redo_neighbours(
     table: Array,
 ) -> None:
     """Query, one by one, the few pairs that labels do not serve."""
+    roads = solver.roads
     for column in range(len(destinations)):
         ends[0, column], ends[1, column] = ends_of_road(roads.layout, destinations[column])
     for row in range(len(origins)):
@@ -167,9 +156,7 @@ def _redo_neighbours(
         for column in range(len(destinations)):
             is_near = are_neighbours(here, (ends[0, column], ends[1, column]))
             if is_near | (leaves[column] == ON_SEVERAL_BRANCHES):
-                table[row, column] = trip_cost(
-                    roads, hierarchy, metric, climb, seeds, origins[row], destinations[column]
-                )
+                table[row, column] = trip_cost(solver, origins[row], destinations[column])
 
 
 @lean_kernel

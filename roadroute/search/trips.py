@@ -39,6 +39,16 @@ class Roads(NamedTuple):
     prices: Prices
 
 
+class Solver(NamedTuple):
+    """All that one thread needs to find trips on the hierarchy. `seeds` has room for two ends."""
+
+    roads: Roads
+    hierarchy: Hierarchy
+    metric: Metric
+    climb: Climb
+    seeds: Array
+
+
 @lean_kernel
 def end_status(layout: Layout, prices: Prices, origin: Array, destination: Array) -> int:
     if origin[ROAD] < 0 or destination[ROAD] < 0:
@@ -50,16 +60,13 @@ def end_status(layout: Layout, prices: Prices, origin: Array, destination: Array
 
 @step
 def solve(
-    roads: Roads,
-    hierarchy: Hierarchy,
-    metric: Metric,
-    climb: Climb,
-    seeds: Array,
+    solver: Solver,
     origin: Array,
     destination: Array,
     with_path: bool,
 ) -> tuple[int, int, int, int]:
     """A trip's cost, the vertices in `climb.path`, the edge after them or -1, and those settled."""
+    roads, hierarchy, metric, climb, seeds = solver
     layout, graph, prices = roads
     sources = seeds[0, : seed_origin(layout, prices, origin, seeds[0])]
     count = seed_destination(layout, graph, prices, destination, boolean(False), seeds[1])
@@ -74,17 +81,14 @@ def solve(
 
 @step
 def trip_cost(
-    roads: Roads,
-    hierarchy: Hierarchy,
-    metric: Metric,
-    climb: Climb,
-    seeds: Array,
+    solver: Solver,
     origin: Array,
     destination: Array,
 ) -> int:
+    roads = solver.roads
     if end_status(roads.layout, roads.prices, origin, destination) != OK:
         return INFINITE
-    return solve(roads, hierarchy, metric, climb, seeds, origin, destination, boolean(False))[0]
+    return solve(solver, origin, destination, boolean(False))[0]
 
 
 @lean_kernel
@@ -128,11 +132,7 @@ def list_passes(
 
 @lean_kernel
 def route_trips(
-    roads: Roads,
-    hierarchy: Hierarchy,
-    metric: Metric,
-    climb: Climb,
-    seeds: Array,
+    solver: Solver,
     origins: Array,
     destinations: Array,
     totals: Array,
@@ -143,6 +143,7 @@ def route_trips(
     A trip's passes end at its `LAST_PASS` and start at that of the trip before. If `passes` is
     empty, only the status and the cost are found.
     """
+    roads, climb = solver.roads, solver.climb
     used = 0
     for trip in range(len(origins)):
         origin, destination, total = origins[trip], destinations[trip], totals[trip]
@@ -150,7 +151,7 @@ def route_trips(
         total[STATUS] = end_status(roads.layout, roads.prices, origin, destination)
         if total[STATUS] == OK:
             total[COST], length, last_edge, total[SETTLED] = solve(
-                roads, hierarchy, metric, climb, seeds, origin, destination, len(passes) > 0
+                solver, origin, destination, len(passes) > 0
             )
             if total[COST] >= INFINITE:
                 total[STATUS] = NO_ROUTE

@@ -16,7 +16,7 @@ from roadroute.routing.router import Router
 from roadroute.search.closing import Sandbox, Usage, close_each
 from roadroute.search.customization import Metric
 from roadroute.search.pairs import Pairs, Work
-from roadroute.search.trips import EDGE
+from roadroute.search.trips import EDGE, Solver
 from roadroute.studies.demand import Demand
 
 _PATHS_AT_ONCE = 4000
@@ -96,7 +96,7 @@ def _roads_used(engine: Engine, origins: Array, destinations: Array) -> tuple[Ar
 
 
 def _close_each(engine: Engine, origins: Array, destinations: Array, *arrays: Array) -> Array:
-    roads, hierarchy, usual, climb, seeds = engine.for_kernels()
+    roads, hierarchy, usual, climb, seeds = engine.solver()
     usage = Usage(*map(frozen, arrays))
     most = int(np.diff(usage.first).max())
     sandbox = Sandbox(
@@ -115,5 +115,5 @@ def _close_each(engine: Engine, origins: Array, destinations: Array, *arrays: Ar
         Work.of(roads, hierarchy, len(destinations), False),
         np.zeros((len(usage.roads), 3)),
     )
-    close_each(roads, hierarchy, metric, climb, seeds, room, work, usage, sandbox, harm)
+    close_each(Solver(roads, hierarchy, metric, climb, seeds), room, work, usage, sandbox, harm)
     return harm

@@ -16,8 +16,9 @@ from roadroute.network.roads import turn_angle
 from roadroute.routing.directions import choices_after, compass_point
 from roadroute.routing.effects import Effect, closed_stretches
 from roadroute.routing.engine import Engine
-from roadroute.routing.legs import NO_PASSES, Leg, Method, find_leg
+from roadroute.routing.legs import NO_PASSES, Leg, find_leg
 from roadroute.routing.router import Router
+from roadroute.search.method import Method
 from roadroute.search.nearest import FRACTION, ROAD
 from roadroute.search.prices import TIME_MS
 from roadroute.search.trips import EDGE, OK, PASS_CM, PASS_MS

@@ -88,7 +88,7 @@ def test_bad_graphs_are_refused():
         ({"heuristic": "octile"}, "x and y"),
         ({"algorithm": "dijkstra", "heuristic": "landmarks"}, "A heuristic needs"),
         ({"epsilon": 0.5}, "at least 1"),
-        ({"epsilon": 2}, "no negative weights"),
+        ({"epsilon": 2}, "no negative costs"),
         ({"algorithm": "ch", "max_settled": 5}, "A budget needs"),
     ],
 )

@@ -11,7 +11,7 @@ import pytest
 
 import roadroute as rr
 from roadroute.routing.comparison import compare_algorithms
-from roadroute.routing.legs import WITH_A_QUEUE
+from roadroute.search.method import WITH_A_QUEUE
 from roadroute.routing.router import ALGORITHMS
 from tests.support.scenes import random_points, random_scenario, random_town, scene
 

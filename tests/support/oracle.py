@@ -151,9 +151,9 @@ class Oracle:
     def _add_points(self):
         for number, place in enumerate(self.places):
             self.graph.add_node(("from", number))
-            is_junction = any(fraction in (0, 1) for _, fraction in place)
-            is_street = is_junction and any(self.is_public[edge] for edge, _ in place)
             for edge, fraction in place:
+                in_public = self.turns.layout.starts_in_public
+                is_street = fraction in (0, 1) and in_public[edge ^ int(fraction)]
                 phases = self._phases(edge)
                 if fraction < 1:
                     start = self.vertices[edge][0], phases[-1 if is_street else 0], fraction
