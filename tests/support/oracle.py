@@ -36,6 +36,7 @@ class Oracle:
         self.router, self.own_cost = router, own_cost
         network = router.engine.network
         self.roads, self.is_public = network.core.roads, network.core.turns.layout.is_public
+        self.starts_in_public = network.core.turns.layout.starts_in_public
         self.turns = _turns_with_nothing_private(network)
         self.vertices = defaultdict(list)
         for vertex, edge in enumerate(self.turns.layout.vertex_edge.tolist()):
@@ -152,8 +153,7 @@ class Oracle:
         for number, place in enumerate(self.places):
             self.graph.add_node(("from", number))
             for edge, fraction in place:
-                in_public = self.turns.layout.starts_in_public
-                is_street = fraction in (0, 1) and in_public[edge ^ int(fraction)]
+                is_street = fraction in (0, 1) and self.starts_in_public[edge ^ int(fraction)]
                 phases = self._phases(edge)
                 if fraction < 1:
                     start = self.vertices[edge][0], phases[-1 if is_street else 0], fraction
