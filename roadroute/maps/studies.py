@@ -1,13 +1,15 @@
 """The results of studies as layers, for the app, notebooks and reports alike."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import shapely
 
 from roadroute.arrays import Array
 from roadroute.maps import palette
 from roadroute.maps.drawing import Drawing
-from roadroute.maps.layers import Key, areas, dots, lines
+from roadroute.maps.layers import Key, areas, dots, legend, lines
 
 # Orange against blue, with purple and black, stay apart under every kind of colour blindness.
 GAINED, LOST, RAT_RUN, STRANDED, SHUT, DIVERSION = (
@@ -18,10 +20,14 @@ GAINED, LOST, RAT_RUN, STRANDED, SHUT, DIVERSION = (
     "#111111",
     "#009e73",
 )
+FACILITY = "#0b4a8f"
 SHADES = ("#fee8c8", "#fdbb84", "#ef6548", "#990000")
+LINE_SHADES = ("#f2b14c", "#ec7a2c", "#d7301f", "#a3125f")
 
+_OUTLINE = "#7b8494"
 _FAINTEST_SHARE = 0.02
 _MOST_LINES = 8000
+_SHORT_M = 300
 
 Drawn = tuple[list[Drawing], list[Key]]
 
@@ -63,13 +69,14 @@ def edits_taken(stretches: Any) -> Drawn:
     tooltips = stretches["name"].fillna("Unnamed road") + np.where(
         is_closed, ": closed", ": changed"
     )
-    is_short = (stretches.groupby("edit")["length_m"].transform("sum") < 60).to_numpy()
+    is_short = (stretches.groupby("edit")["length_m"].transform("sum") < _SHORT_M).to_numpy()
+    is_short = is_short & ~stretches["edit"].duplicated().to_numpy()
     layers = [
         lines(stretches.geometry, colors, 6, casing=palette.CASING, tooltips=tooltips),
         dots(
-            stretches.geometry[is_short].representative_point(),
+            shapely.centroid(stretches.geometry.to_numpy()[is_short]),
             colors[is_short],
-            6,
+            7,
             tooltips=tooltips[is_short],
         ),
     ]
@@ -95,32 +102,75 @@ def diversion_routes(routes: Any) -> Drawn:
     return [layer], [Key("Diversion", DIVERSION)] if routes.geometry.notna().any() else []
 
 
+def _bands(values: Array, shades: Sequence[str], unit: str, symbol: Any) -> tuple[Array, list[Key]]:
+    """A shade for each positive value, in even bands with round limits."""
+    rough = values.max() / len(shades)
+    steps = 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 2.5, 5, 10])
+    step = steps[steps >= rough][0]
+    band = np.clip(np.ceil(values / step).astype(int) - 1, 0, len(shades) - 1)
+    keys = [
+        Key(f"{n * step:,g} to {(n + 1) * step:,g} {unit}", shades[n], symbol)
+        for n in range(band.max() + 1)
+    ]
+    return np.array(shades)[band], keys
+
+
+def _amounts(values: Array, unit: str) -> Array:
+    return np.array([f"{value:,.1f}".removesuffix(".0") + f" {unit}" for value in values])
+
+
 def shaded_zones(zones: Any, values: Array, unit: str) -> Drawn:
-    """Zones whose value is above zero, in up to four even bands with round limits."""
+    """Zones whose value is above zero, in up to four bands."""
     is_shown = values > 0
     if not is_shown.any():
         return [], []
-    rough = values[is_shown].max() / len(SHADES)
-    steps = 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 2.5, 5, 10])
-    step = steps[steps >= rough][0]
-    band = np.clip(np.ceil(values[is_shown] / step).astype(int) - 1, 0, len(SHADES) - 1)
-    shapes, colors = zones.geometry[is_shown], np.array(SHADES)[band]
-    tooltips = np.array(
-        [f"{value:,.1f}".removesuffix(".0") + f" {unit}" for value in values[is_shown]]
-    )
+    colors, keys = _bands(values[is_shown], SHADES, unit, "area")
+    shapes, tooltips = zones.geometry[is_shown], _amounts(values[is_shown], unit)
     is_point = (shapes.geom_type == "Point").to_numpy()
     layers = [
         areas(shapes[~is_point], colors[~is_point], 0.6, tooltips=tooltips[~is_point]),
         dots(shapes[is_point], colors[is_point], 6, tooltips=tooltips[is_point]),
     ]
-    keys = [
-        Key(f"{n * step:,g} to {(n + 1) * step:,g} {unit}", SHADES[n], "area")
-        for n in range(band.max() + 1)
-    ]
     return layers, keys
 
 
-def facility_dots(points: Any) -> Drawn:
-    return [dots(points, palette.ROUTE, 7, tooltips=points.index)], [
-        Key("Facility", palette.ROUTE, "dot")
-    ]
+def ranked_roads(roads: Any, values: Array, unit: str, name: str | None = None) -> Drawn:
+    """Roads with a `name`, worst first, shaded and sized by their positive values."""
+    if not len(roads):
+        return [], []
+    colors, keys = _bands(values, LINE_SHADES, unit, "line")
+    tooltips = roads["name"].fillna("Unnamed road") + ": " + _amounts(values, unit)
+    return [lines(roads.geometry, colors, 1 + widths(values), tooltips=tooltips, name=name)], keys
+
+
+def facility_dots(points: Any, label: str = "Facility", name: str | None = None) -> Drawn:
+    """A series of points, by their ids."""
+    layer = dots(points, FACILITY, 8, tooltips=points.index, name=name)
+    return [layer], [Key(label, FACILITY, "dot")]
+
+
+def covered_streets(streets: Any, minutes: float) -> Drawn:
+    whole = shapely.multilinestrings(shapely.get_parts(streets.geometry.to_numpy()))
+    return [lines([whole], LOST, 1.2)], [Key(f"Streets within {minutes:g} min", LOST)]
+
+
+def scenario_taken(router: Any) -> Drawn:
+    """What a router's scenario takes, over the outlines of its areas."""
+    if not router.scenario.edits:
+        return [], []
+    layers, keys = edits_taken(router.edited_roads)
+    shapes = [edit.geometry for edit in router.scenario.edits]
+    outlines = [shape for shape in shapes if shape is not None and shape.area]
+    return [areas(outlines, _OUTLINE, 0.2), *layers], keys
+
+
+def most_changed(roads: Any) -> Any:
+    """The roads on which to frame a map of `flow_change`."""
+    size = roads["flow_change"].abs()
+    return roads[size >= size.max() / 4]
+
+
+def stacked(parts: Sequence[Drawn], title: str = "") -> list[Drawing]:
+    """The layers of all the parts, lowest first, and one legend."""
+    keys = [key for _, keys in parts for key in keys]
+    return [layer for layers, _ in parts for layer in layers] + [legend(keys, title)] * bool(keys)

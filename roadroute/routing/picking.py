@@ -76,10 +76,13 @@ def line_edit(line: shapely.Geometry, **settings: Any) -> Edit:
     return Edit(line, width_m=EXACT_WIDTH_M, **settings)
 
 
-def trace_between(network: Network, one: Any, two: Any, within_m: float = 30) -> tuple[Any, Any]:
+def trace_between(
+    network: Network, one: Any, two: Any, within_m: float = 30, *, to_junctions: bool = False
+) -> tuple[Any, Any]:
     """The line along the roads from one point to another, whatever their one-ways, and its name.
 
-    Where both points are on the same street, the line keeps to it.
+    Where both points are on the same street, the line keeps to it. With `to_junctions`, it takes
+    the whole of the first road and of the last.
     """
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra
@@ -96,7 +99,7 @@ def trace_between(network: Network, one: Any, two: Any, within_m: float = 30) ->
         edges, start, stop = (
             ([2 * first], start, stop) if start <= stop else ([2 * first + 1], 1 - start, 1 - stop)
         )
-        return _joined(network, np.array(edges), start, stop), name
+        return _joined(network, np.array(edges), (0, 1) if to_junctions else (start, stop)), name
 
     # Each half of each road is an arc between a junction and a vertex for the road itself.
     count, junctions = len(roads.way), len(roads.node_id)
@@ -119,12 +122,12 @@ def trace_between(network: Network, one: Any, two: Any, within_m: float = 30) ->
         roads.junction[2 * passed[:-1] + 1] != towards, roads.junction[2 * last] != towards[-1]
     )
     start, stop = 1 - start if is_back[0] else start, 1 - stop if is_back[-1] else stop
-    return _joined(network, 2 * passed + is_back, start, stop), name
+    return _joined(network, 2 * passed + is_back, (0, 1) if to_junctions else (start, stop)), name
 
 
-def _joined(network: Network, edges: Array, start: float, stop: float) -> shapely.LineString:
+def _joined(network: Network, edges: Array, tips: tuple[float, float]) -> shapely.LineString:
     starts, stops = np.zeros(len(edges)), np.ones(len(edges))
-    starts[0], stops[-1] = start, stop
+    starts[0], stops[-1] = tips
     lines = edge_lines(network.core.roads.shapes, edges, starts, stops)
     return shapely.remove_repeated_points(shapely.LineString(shapely.get_coordinates(lines)))
 
@@ -145,3 +148,23 @@ def edited_roads(network: Network, effects: list[Effect]) -> gpd.GeoDataFrame:
     actions = np.repeat([effect.edit.action for effect in effects], counts)
     frame.insert(1, "action", pd.array(actions, "str"))
     return frame
+
+
+def ways_under(network: Network, edit: Edit) -> pd.DataFrame:
+    """The ways that an edit takes or spares, by `way_id`: bridges and tunnels, then main roads."""
+    whole = effects_of(network, Scenario([replace(edit, keep_open=())]))
+    roads = pd.DataFrame(edited_roads(network, whole))
+    ids, tags = roads["road_id"].to_numpy(), network.raw.way_tags
+    roads["rank"], roads["structure"] = network.core.roads.rank[ids], ""
+    for key in ("tunnel", "bridge"):
+        values = tags.column(key)[network.core.roads.way[ids]]
+        roads.loc[values.astype(bool) & (values != "no"), "structure"] = key
+    firsts = dict.fromkeys(("name", "highway", "structure", "rank"), "first")
+    ways = roads.groupby("way_id").agg(firsts | {"length_m": "sum"})
+    return ways.sort_values(["structure", "rank", "length_m"], ascending=False).drop(columns="rank")
+
+
+def sparing(edit: Edit, way_id: int, is_spared: bool) -> Edit:
+    """The edit with a way left alone, or taken again."""
+    others = [way for way in edit.keep_open if way != way_id]
+    return replace(edit, keep_open=(*others, way_id) if is_spared else tuple(others))

@@ -1,6 +1,7 @@
 """A study's figures in plain words, for the report, the app and the command line."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from roadroute.routing.edits import Edit
@@ -98,3 +99,32 @@ def action(edit: Edit) -> str:
     }
     is_one_way = edit.direction != "both" and edit.action in ("close", "slow")
     return words[edit.action] + " in one direction" * is_one_way
+
+
+def least_harm(summaries: Sequence[dict[str, Any]]) -> str:
+    """Which of several studies is least bad: first by trips cut off, then by added time."""
+    harms = [(summary["cut_off"], summary["added_vehicle_hours"]) for summary in summaries]
+    best = [s["scenario"] for s, harm in zip(summaries, harms, strict=True) if harm == min(harms)]
+    return f"Least harm: {' and '.join(best)} (fewest trips cut off, then least extra time)."
+
+
+def cover_verdict(summary: dict[str, float], minutes: float, direction: str) -> str:
+    """Cover in a sentence or two."""
+    before, after = (
+        f"{summary[f'covered_{when}'] / (summary['people'] or 1):.1%}"
+        for when in ("before", "after")
+    )
+    can = "can be reached from" if direction == "from" else "can reach"
+    return (
+        f"{after} of {number(summary['people'])} people {can} a facility within "
+        f"{minutes:g} minute{'s' * (minutes != 1)}."
+        + f" Before the changes it was {before}."
+        * (before != after)
+    )
+
+
+def stranded_by_street(stranded: Any) -> Any:
+    """The `length_m` of stranded stretches for each `name` and `problem`, longest first."""
+    named = stranded.assign(name=stranded["name"].fillna("Unnamed roads"))
+    totals = named.groupby(["name", "problem"], as_index=False)["length_m"].sum()
+    return totals.sort_values("length_m", ascending=False)

@@ -10,13 +10,16 @@ import streamlit as st
 from roadroute.errors import RoadrouteError, RoadrouteWarning
 from roadroute.web.city_panel import city_panel
 from roadroute.web.link import visit_from
-from roadroute.web.pages import compare, isochrones, route, tables
+from roadroute.web.pages import closures, compare, coverage, critical, isochrones, route, tables
 from roadroute.web.visit import Visit
 from roadroute.web.widgets import say
 
 # Title, Material icon, and the function that shows the page. The first is the home page.
 PAGES: list[tuple[str, str, Callable[[Visit], None]]] = [
     ("Route", "route", route.show),
+    ("Closures", "block", closures.show),
+    ("Critical roads", "priority_high", critical.show),
+    ("Coverage", "local_hospital", coverage.show),
     ("Isochrones", "radar", isochrones.show),
     ("Tables", "table", tables.show),
     ("Compare", "query_stats", compare.show),

@@ -8,8 +8,10 @@ from roadroute import limits
 from roadroute.maps import palette
 from roadroute.maps.drawing import Drawing
 from roadroute.maps.layers import Key
-from roadroute.maps.routes import EDIT_NAMES, edit_layers
+from roadroute.maps.routes import edit_layers
+from roadroute.studies import wording
 from roadroute.web.cities import as_file
+from roadroute.web.edit_details import edit_details
 from roadroute.web.link import TOO_LONG, packed_scenario
 from roadroute.web.map_view import MapEvent
 from roadroute.web.pointing import toggled
@@ -17,6 +19,8 @@ from roadroute.web.visit import Visit
 from roadroute.web.widgets import row, say
 
 CLOSING_HINT = "Click a road to close it. Click it again to reopen it."
+NO_ROAD = "There is no road there: click right on one."
+NO_EDITS = "None yet. Choose Close roads on the map to see what a closure costs."
 MOST_LISTED = 8
 
 
@@ -25,7 +29,7 @@ def close_or_reopen(visit: Visit, click: MapEvent, route: "rr.Route | None" = No
     with visit.reporting():
         scenario = toggled(visit, click, route)
         if scenario == visit.scenario:
-            visit.notice = "There is no road there: click right on one."
+            visit.notice = NO_ROAD
         visit.edit(scenario)
 
 
@@ -49,14 +53,14 @@ def scenario_keys(visit: Visit) -> list[Key]:
     return [key for is_closure, key in keys.items() if is_closure in closes]
 
 
-def scenario_panel(visit: Visit) -> None:
+def scenario_panel(visit: Visit, if_empty: str = NO_EDITS) -> None:
     """List the scenario's edits, with the buttons that act on it."""
     with st.container(key="scenario"):
-        _heading_and_list(visit)
+        _heading_and_list(visit, if_empty)
         _file_buttons(visit)
 
 
-def _heading_and_list(visit: Visit) -> None:
+def _heading_and_list(visit: Visit, if_empty: str) -> None:
     scenario = visit.scenario
     with row():
         say(f"Road changes ({len(scenario.edits)})" if scenario.edits else "Road changes", "title")
@@ -65,13 +69,14 @@ def _heading_and_list(visit: Visit) -> None:
     if scenario.edits:
         _edit_list(visit)
     else:
-        say("None yet. Choose Close roads on the map to see what a closure costs.")
+        say(if_empty)
 
 
 def _file_buttons(visit: Visit) -> None:
     scenario = visit.scenario
     with row():
         with st.popover("Open file", icon=":material/folder_open:", size="small"):
+            st.checkbox("Add it to the present changes", key="adds_file")
             st.file_uploader(
                 "A saved scenario, or any layer of areas, lines or points to close",
                 key="scenario_file",
@@ -95,31 +100,64 @@ def _edit_list(visit: Visit) -> None:
     scenario, router = visit.scenario, visit.router()
     roads = router.edited_roads
     edit_of_road, road_names = roads["edit"].to_numpy(), roads["name"].fillna("").to_numpy()
-    for index, edit in list(enumerate(scenario.edits))[-MOST_LISTED:]:
-        taken = road_names[edit_of_road == index]
+    last = len(scenario)
+    if last > MOST_LISTED:
+        last = st.selectbox(
+            "Changes to list",
+            range(last, 0, -MOST_LISTED),
+            format_func=lambda last: f"Changes {max(last - MOST_LISTED, 0) + 1:,} to {last:,}",
+            label_visibility="collapsed",
+        )
+    for index in range(last)[-MOST_LISTED:]:
+        edit, taken = scenario.edits[index], road_names[edit_of_road == index]
         names = [name for name in dict.fromkeys(taken) if name]
         what = edit.label or ", ".join(names[:2]) + ("…" if names[2:] else "") or "unnamed road"
-        if not len(taken):
-            what += " (no effect here)"
-        with row():
-            st.text(f"{EDIT_NAMES[edit.action]}: {what}", width="stretch")
-            st.button(
-                ":material/close:",
-                key=f"remove_edit_{index}",
-                help="Remove this change",
-                type="tertiary",
-                size="small",
-                on_click=lambda index=index: visit.edit(scenario.without(index)),
-            )
-    if len(scenario.edits) > MOST_LISTED:
-        say(f"These are the last {MOST_LISTED}. The map shows them all.")
+        _edit_row(
+            visit, index, f"{wording.action(edit)}: {what}" + " (no effect here)" * (not len(taken))
+        )
     if router.unmatched:
         say(router.unmatched_notice, "problem")
     if packed_scenario(visit) == TOO_LONG:
         say("These changes are too many for the page's link: save them to keep them.")
 
 
+def _edit_row(visit: Visit, index: int, text: str) -> None:
+    scenario, is_open = visit.scenario, st.session_state.get("open_edit") == index
+
+    def remove() -> None:
+        open_edit(None)
+        visit.edit(scenario.without(index))
+
+    with row():
+        st.text(text, width="stretch")
+        st.button(
+            ":material/expand_less:" if is_open else ":material/edit:",
+            key=f"open_edit_{index}",
+            help="Name this change, and see the roads that it takes",
+            type="tertiary",
+            size="small",
+            on_click=open_edit,
+            args=(None if is_open else index,),
+        )
+        st.button(
+            ":material/close:",
+            key=f"remove_edit_{index}",
+            help="Remove this change",
+            type="tertiary",
+            size="small",
+            on_click=remove,
+        )
+    if is_open:
+        edit_details(visit, index)
+
+
+def open_edit(index: int | None) -> None:
+    """Unfold one edit of the list, or none."""
+    st.session_state["open_edit"] = index
+
+
 def _open_scenario(visit: Visit) -> None:
     if file := st.session_state["scenario_file"]:
+        kept = visit.scenario.edits if st.session_state.get("adds_file") else ()
         with visit.reporting(), as_file(file.name, file.getvalue()) as path:
-            visit.edit(rr.Scenario.read(path))
+            visit.edit(rr.Scenario((*kept, *rr.Scenario.read(path).edits)))

@@ -1,0 +1,1 @@
+"""The parts of the planner's pages: Closures, Critical roads and Coverage."""
