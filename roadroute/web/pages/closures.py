@@ -51,6 +51,10 @@ def show(visit: Visit) -> None:
             _tabs(visit, plan, study, tab)
         else:
             _invitation(visit, plan.example)
+    if not visit.scenario.edits:
+        # Route the trips as they go today while the visitor reads, so the first click is quick.
+        with result, st.spinner("Routing today's trips"), visit.reporting():
+            visit.remember("study", *plan.study_of(visit.scenario))
 
 
 def _layers(study: "rr.Study", tab: str) -> list[Drawing]:

@@ -51,8 +51,8 @@ def facilities_panel(plan: Plan, cover: Cover | None, choose_zones: Callable[[],
         names = ", ".join(facilities["id"][~facilities["id"].isin(cover.facilities.index)][:5])
         say(f"{missing:,} left out, for want of a position near a road: {names}.", "problem")
     with row():
-        wants_facilities = st.button("Facilities", icon=":material/upload:", size="small")
-        wants_zones = st.button("Zones", icon=":material/upload:", size="small")
+        wants_facilities = st.button("Upload facilities", size="small")
+        wants_zones = st.button("Change zones", size="small")
     if wants_facilities:
         _chooser(plan)
     elif wants_zones:
