@@ -17,20 +17,18 @@ from roadroute.maps.drawing import Drawing
 from roadroute.studies import wording
 from roadroute.studies.coverage import Cover, cover_of
 from roadroute.studies.wording import duration, number
-from roadroute.web.map_view import drawer, map_events, show_map, toolbar
-from roadroute.web.planning.downloads import layer_downloads
+from roadroute.web.downloads import download_buttons
+from roadroute.web.map_view import drawer, map_events, show_map
+from roadroute.web.modes import closes_a_road, mode_toolbar
 from roadroute.web.planning.facilities import FACILITIES, facilities_panel, place_or_remove
 from roadroute.web.planning.figures import add_styles, card, table
 from roadroute.web.planning.inputs import ZONES_HELP, reading_boxes, uploader, use_files
 from roadroute.web.planning.plan import Plan, plan_of, setting
-from roadroute.web.scenario_panel import CLOSING_HINT, close_or_reopen, scenario_panel
+from roadroute.web.scenario_panel import close_or_reopen, scenario_panel
 from roadroute.web.visit import Visit
 from roadroute.web.widgets import bound, row, say
 
-MODES = {
-    "place": ":material/add_location: Place facilities",
-    "close": ":material/block: Close roads",
-}
+MODES = (":material/add_location: Place facilities",)
 DIRECTIONS = {"from": "From a facility", "to": "To a facility"}
 
 
@@ -52,9 +50,11 @@ def show(visit: Visit) -> None:
     """Handle the clicks, count the people, then draw the map, the panel and the drawer."""
     add_styles()
     plan = plan_of(visit)
-    is_closing = st.session_state.get("cover_mode") == "close"
     for event in map_events():
-        (close_or_reopen if is_closing else partial(place_or_remove, plan))(visit, event)
+        if closes_a_road(event, MODES):
+            close_or_reopen(visit, event)
+        else:
+            place_or_remove(plan, visit, event)
     tabs = list(GROUPS)[: None if visit.scenario.edits else 1]
     tab = st.session_state.get("cover_tab", "Lose cover") if visit.scenario.edits else tabs[0]
 
@@ -65,22 +65,13 @@ def show(visit: Visit) -> None:
     placing = "Click the map to place a facility, or a facility to remove it."
     if plan.has_invented_facilities:
         placing = "These facilities are invented. Click the map to place your own instead."
-    with toolbar(visit, CLOSING_HINT if is_closing else placing):
-        st.segmented_control(
-            "A click on the map",
-            list(MODES),
-            default="place",
-            format_func=MODES.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            key="cover_mode",
-        )
+    mode_toolbar(visit, MODES, placing)
 
     with result:
         _limit(plan)
         if cover:
             _headline(visit, plan, cover)
-            layer_downloads(cover.zones, "cover")
+            download_buttons("cover", lambda _: cover.zones, ("geojson", "csv"))
     with st.sidebar:
         with st.container(key="facilities"):
             facilities_panel(plan, cover, partial(_zones_chooser, plan))

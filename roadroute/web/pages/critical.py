@@ -10,8 +10,8 @@ from roadroute.maps import studies as draw
 from roadroute.maps.drawing import Drawing
 from roadroute.routing.picking import road_edit
 from roadroute.studies import wording
+from roadroute.web.downloads import download_buttons
 from roadroute.web.map_view import drawer, map_events, show_map, toolbar
-from roadroute.web.planning.downloads import layer_downloads
 from roadroute.web.planning.figures import add_styles
 from roadroute.web.planning.inputs import trips_panel
 from roadroute.web.planning.plan import Plan, look_at_layer, plan_of
@@ -127,7 +127,7 @@ def _panel(visit: Visit, plan: Plan, ranking: Ranking) -> None:
     roads, changes = ranking.roads.result(), len(ranking.scenario)
     in_force = f", with {changes:,} road change{'s' * (changes > 1)} in force" * bool(changes)
     say(f"All {len(roads):,} roads are ranked{in_force}. {wording.ASSUMPTION}")
-    layer_downloads(roads, "critical-roads")
+    download_buttons("critical-roads", lambda _: roads, ("geojson", "csv"))
     if visit.scenario != ranking.scenario:
         st.button("Rank again, as the roads are now", on_click=_start, args=(visit, plan))
 

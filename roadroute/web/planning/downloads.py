@@ -11,7 +11,6 @@ from typing import Any
 import streamlit as st
 
 import roadroute as rr
-from roadroute.files.exports import to_bytes
 from roadroute.studies.coverage import cover_of
 from roadroute.studies.impact import Options
 from roadroute.web.planning.plan import Plan
@@ -33,14 +32,6 @@ def study_downloads(plan: Plan, scenarios: Mapping[Any, "rr.Scenario"], label: s
             key=f"data_of_{label}",
             help="The report, the scenario and every table, as GeoJSON and CSV",
         )
-
-
-def layer_downloads(layer: Any, name: str) -> None:
-    """Buttons for a GeoDataFrame."""
-    with row():
-        for label, mime in (("GeoJSON", "application/geo+json"), ("CSV", "text/csv")):
-            ending = f".{label.lower()}"
-            _save(label, partial(to_bytes, layer, ending), name + ending, mime, width="stretch")
 
 
 def _studies(plan: Plan, scenarios: Mapping[Any, "rr.Scenario"]) -> Options:

@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from roadroute.studies.wording import number
-from roadroute.web.widgets import tag
+from roadroute.web.widgets import grid, say, tag
 
 MOST_ROWS = 50
 
@@ -26,18 +26,14 @@ def card(tiles: Iterable[tuple[str, str]], sentence: str, note: str) -> None:
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[str]], *, words: int = 1) -> None:
     """A table of the first `MOST_ROWS`. Its columns after the first `words` hold figures."""
-
-    def cells(name: str, texts: Sequence[str]) -> str:
-        row = (tag(name, text, "rr-number" * (i >= words)) for i, text in enumerate(texts))
-        return f"<tr>{''.join(row)}</tr>"
-
     every = list(rows)
-    body = "".join(cells("td", row) for row in every[:MOST_ROWS])
-    more = f"{len(every) - MOST_ROWS:,} more are in the download."
-    st.html(
-        f'<table class="rr-results">{cells("th", headers)}{body}</table>'
-        + tag("div", more, "rr-note") * (len(every) > MOST_ROWS)
+    cells = (
+        [tag("td", text, "rr-number" * (column >= words)) for column, text in enumerate(row)]
+        for row in every[:MOST_ROWS]
     )
+    grid(headers, cells, f"rr-results rr-words-{words}")
+    if len(every) > MOST_ROWS:
+        say(f"{len(every) - MOST_ROWS:,} more are in the download.")
 
 
 def bars(title: str, labels: Iterable[str], amounts: Sequence[float]) -> None:
@@ -48,4 +44,4 @@ def bars(title: str, labels: Iterable[str], amounts: Sequence[float]) -> None:
         for label, amount in zip(labels, amounts, strict=True)
     )
     heading = f'<tr><th colspan="2">{tag("span", title)}</th></tr>'
-    st.html(f'<table class="rr-results rr-bars">{heading}{body}</table>')
+    st.html(f'<div class="rr-grid rr-results rr-bars"><table>{heading}{body}</table></div>')
