@@ -49,7 +49,6 @@ class TableJob(ABC):
     views: tuple[str, ...]
     points: Array
     """A (lat, lon) for each row, NaN if it has none."""
-    _coming: Iterator[Any]
 
     def __init__(
         self, router: "rr.Router", table: pd.DataFrame, columns: Mapping[str, str | None], crs: Any
@@ -61,15 +60,24 @@ class TableJob(ABC):
             )
         self.router, self.table = router, table
         self.reading: dict[str, Any] = {"columns": columns, "crs": crs}
+        self._coming: Iterator[Any] | None = None
         self._pieces: list[Any] = []
-        self._rows_done = 0
 
     def run(self) -> Iterator[float]:
         """Do what is left to do, and yield the share that is done."""
-        for piece in self._coming:
-            self._pieces.append(piece)
-            self._rows_done += len(piece.duration_s)
-            yield self._rows_done / max(len(self.table), 1)
+        self._coming = self._coming or self._start()
+        try:
+            for piece in self._coming:
+                self._pieces.append(piece)
+                yield sum(len(done.duration_s) for done in self._pieces) / max(len(self.table), 1)
+        except Exception:
+            # A generator that has failed would pass for one that has finished.
+            self._coming, self._pieces = None, []
+            raise
+
+    @abstractmethod
+    def _start(self) -> Iterator[Any]:
+        """The results, some rows at a time."""
 
     @property
     @abstractmethod
@@ -114,7 +122,9 @@ class TripsJob(TableJob):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.points = read_trips(self.table, **self.reading).origins
-        self._coming = self._routes(self.table, geometry=False)
+
+    def _start(self) -> Iterator[Any]:
+        return self._routes(self.table, geometry=False)
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -149,7 +159,10 @@ class TripsJob(TableJob):
     def _flows_drawn(self) -> tuple[Drawing, Key]:
         roads = self.flows.nlargest(MOST_ROADS_DRAWN, "flow")[::-1]
         names, flow = roads["name"].fillna("Unnamed road"), roads["flow"].to_numpy()
-        tooltips = [f"{name}: {trips:,.6g} trips" for name, trips in zip(names, flow, strict=True)]
+        tooltips = [
+            f"{name}: {round(trips, 2):,.15g} trips"
+            for name, trips in zip(names, flow, strict=True)
+        ]
         where = (
             "each road" if len(roads) == len(self.flows) else f"the {len(roads):,} busiest roads"
         )
@@ -184,7 +197,9 @@ class PlacesJob(TableJob):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         _, self.points, self._ids, _ = read_places(self.table, **self.reading)
-        self._coming = self.router.iter_matrix(self.table, progress=False, **self.reading)
+
+    def _start(self) -> Iterator[Any]:
+        return self.router.iter_matrix(self.table, progress=False, **self.reading)
 
     @property
     def rows(self) -> pd.DataFrame:

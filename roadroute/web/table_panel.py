@@ -56,7 +56,7 @@ class Sheet:
             with as_file(self.name, self.content) as path:
                 self.table, self.problem = read_table(path, crs=self.crs or None), ""
         except RoadrouteError as error:
-            self.problem = str(error)
+            self.table, self.problem = None, str(error)
             return
         self.columns = guess_columns(self.table, ROLE_LABELS)
         if has_geometry(self.table):

@@ -123,6 +123,17 @@ class Visitor:
         self.page.get_by_label(label, exact=True).fill(text)
         self.page.keyboard.press("Enter")
 
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+        return self
+
+    def go_to(self, title):
+        link = self.page.get_by_role("link", name=title, exact=True)
+        link.click()
+        expect(link).to_have_attribute("aria-current", "page")
+        return self.settle()
+
     def upload(self, name, content):
         """Give a file to the uploader that opened last."""
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
@@ -139,12 +150,12 @@ class Visitor:
         expect(self.page.get_by_text(text).first).to_be_visible()
         return self
 
-    def lines(self, color=palette.ROUTE):
+    def lines(self, color=palette.ROUTE, wider_than=4):
         """Each solid or dashed line of this colour on the map, as a list of (lat, lon)."""
         return self.page.evaluate(
             f"""color => Object.values({MAP}._layers)
                 .filter(layer => layer instanceof L.Polyline && layer.options.color === color
-                                 && layer.options.weight > 4)
+                                 && layer.options.weight > {wider_than})
                 .map(line => line.getLatLngs().flat().map(at => [at.lat, at.lng]))""",
             color,
         )

@@ -86,6 +86,10 @@ def test_no_quick_or_repeated_click_is_lost(visitor):
         visitor.page.mouse.click(*pixel)
     assert visitor.settle().stops[1:-1] == near(*points)
 
+    visitor.page.get_by_text("Directions", exact=True).click()
+    arrivals = visitor.page.locator(".rr-rows td", has_text="Arrive at")
+    expect(arrivals).to_have_text([f"Arrive at {stop}" for stop in (*"BCDEF", "the destination")])
+
     visitor.page.mouse.dblclick(*visitor.pixel(COQUIMBO))
     assert visitor.settle().stops == near(COQUIMBO, COQUIMBO)
     assert visitor.view == view
