@@ -36,6 +36,7 @@ def listed(visitor):
     return [row.locator("th, td").all_text_contents() for row in rows]
 
 
+@pytest.mark.filterwarnings("ignore:.*non conformant file extension")
 def test_sample_trips_are_routed_under_the_scenario_and_download_in_every_format(analyst):
     router = rr.Router(rr.sample(), BRIDGE)
     routes, flows = router.routes(TRIPS), router.flows(TRIPS)
