@@ -84,7 +84,7 @@ def jobs(extract, folder):
 
 
 def main(extracts):
-    """Each cell is a job's second run in Python, and then its whole command with its peak memory."""
+    """Each cell is a job's second run in Python, then its whole command and peak memory."""
     cells = {}
     for extract in extracts:
         with tempfile.TemporaryDirectory() as folder:

@@ -59,10 +59,9 @@ def street_points(extract, count, seed=0):
 
 
 def as_time(seconds):
-    for unit, size in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)):
-        if seconds >= size or unit == "µs":
-            return f"{seconds / size:,.{0 if seconds >= 100 * size else 1 + (seconds < 10 * size)}f} {unit}"
-    raise AssertionError
+    unit, size = ("s", 1) if seconds >= 1 else ("ms", 1e-3) if seconds >= 1e-3 else ("µs", 1e-6)
+    value = seconds / size
+    return f"{value:,.{int(value < 100) + int(value < 10)}f} {unit}"
 
 
 def print_header(title, *columns):

@@ -8,7 +8,11 @@ import osmnx as ox
 
 from benchmarks.measuring import as_time, print_race, print_row, race, run_processes
 
-_ONE_KERNEL = "import numpy\nfrom roadroute.search.nearest import curve_order\ncurve_order(numpy.ones((2, 2)))"
+_ONE_KERNEL = """
+import numpy
+from roadroute.search.nearest import curve_order
+curve_order(numpy.ones((2, 2)))
+"""
 _OSRM_SCRIPT = """
 import csv, json, sys, osrm
 engine = osrm.OSRM(storage_config=sys.argv[1], algorithm="CH", use_shared_memory=False)

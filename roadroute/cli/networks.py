@@ -19,7 +19,7 @@ def build(options: Namespace) -> None:
     if options.output == "-":
         raise RoadrouteError("A network cannot go to standard output: name a .rrn file.")
     if options.network:
-        network = network_of(options)
+        network = network_of(options, cache=False)
     else:
         area = options.place if options.bbox is None else tuple(options.bbox)
         fetching = {"margin_m": options.margin_m, "refresh": options.refresh, "progress": say}

@@ -31,14 +31,16 @@ def settings_of(options: Namespace) -> dict[str, Any]:
     return settings | ({"profile": options.profile} if options.profile else {})
 
 
-def network_of(options: Namespace) -> Network:
+def network_of(options: Namespace, cache: bool = True) -> Network:
     if options.network in SAMPLES and not Path(options.network).is_file():
         return sample(options.network, **settings_of(options))
     if not (Path(options.network).suffix or Path(options.network).exists()):
         raise RoadrouteError(
             f"{options.network} is no file: name one, or a sample ({', '.join(SAMPLES)})."
         )
-    return load(options.network, columns=dict(options.tag) or None, **settings_of(options))
+    return load(
+        options.network, columns=dict(options.tag) or None, cache=cache, **settings_of(options)
+    )
 
 
 def router_of(options: Namespace) -> Router:

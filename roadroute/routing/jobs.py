@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from roadroute.errors import RoadrouteError
-from roadroute.routing.cluster import Cluster
 from roadroute.routing.engine import Engine
 
 Result = TypeVar("Result")
@@ -66,6 +65,8 @@ class Job:
         with ExitStack() as stack:
             report = self._reporter(len(chunks), stack)
             if self.client:
+                from roadroute.routing.cluster import Cluster
+
                 submit = Cluster(self.client, engine).submit
             elif workers == 1 or len(chunks) == 1:
                 for done, chunk in enumerate(chunks, 1):

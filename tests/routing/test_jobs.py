@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import roadroute as rr
 from roadroute.cli.main import main
 from roadroute.routing.router import ALGORITHMS
 from tests.support.scenes import random_points, random_scenario, random_town
@@ -110,19 +111,24 @@ def client():
 
 
 def test_a_cluster_gives_the_same_results_and_gets_the_network_once(town, router, client):
-    def fetched(dask_worker):
-        return [key for transfer in dask_worker.transfer_incoming_log for key in transfer["keys"]]
+    def held(dask_worker):
+        return {name: id(p) for name, p in dask_worker.plugins.items() if "roadroute" in name}
 
-    def on_scheduler(dask_scheduler):
-        return {key for key in dask_scheduler.tasks if key.startswith("roadroute-")}
-
-    client.amm.stop()  # or it would drop a worker's copy between jobs
     trips, kept = trips_in(town, 17_000), []
     for each in (router, town.router(cost=lambda edges: edges.length_m, avoid="tolls")):
         assert_same(results(each, trips, client=client), results(each, trips))
-        kept.append(client.run_on_scheduler(on_scheduler))
-    (network_key,) = kept[0] & kept[1]
-    assert max(keys.count(network_key) for keys in client.run(fetched).values()) <= 1
+        kept.append(client.run(held))
+    assert kept[0] == kept[1]
+    assert [len(networks) for networks in kept[0].values()] == [1, 1]
+
+
+def test_roads_are_ranked_alike_on_a_cluster_which_keeps_few_networks(client):
+    for seed in range(6):
+        network, demand = random_town(seed).network, rr.Demand.synthetic(points=15)
+        ranking = rr.critical_roads(network, demand, client=client)
+        assert ranking.equals(rr.critical_roads(network, demand)) and ranking["added_hours"].any()
+    names = client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.worker_plugins))
+    assert sum("roadroute" in name for name in names) == 4
 
 
 def test_a_command_runs_on_a_cluster(town, client, tmp_path):

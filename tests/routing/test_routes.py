@@ -11,8 +11,8 @@ import pytest
 
 import roadroute as rr
 from roadroute.routing.comparison import compare_algorithms
-from roadroute.search.method import WITH_A_QUEUE
 from roadroute.routing.router import ALGORITHMS
+from roadroute.search.method import WITH_A_QUEUE
 from tests.support.scenes import random_points, random_scenario, random_town, scene
 
 TWO_ROADS = """

@@ -100,7 +100,7 @@ def test_flow_is_conserved_at_junctions(seed):
 
 def equal_grid(**tags):
     rows = ["ABCD", "EFGH", "IJKL", "MNOP"]
-    ways = dict.fromkeys([*rows, *map("".join, zip(*rows, strict=True))], {})
+    ways = {way: {} for way in (*rows, *map("".join, zip(*rows, strict=True)))}
     return scene("\n".join(rows), ways | {"MNOP": tags}, corner=(0, 0), profile="foot")
 
 
