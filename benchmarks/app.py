@@ -1,4 +1,4 @@
-"""Time from a click on the app's map to the painted route, in Chromium.
+"""Time from a click on the app's map to the painted route or study, in Chromium.
 
     python -m benchmarks.app [NETWORK] [--clicks N]
 
@@ -60,6 +60,12 @@ def main() -> None:
             detours.append(timed_click(visitor, pick(example[third:-third])))
             visitor.press("Undo").sees("None yet").settle()
         report("Click to detour", detours)
+        visitor.open(f"{address}closures")
+        studies = []
+        for _ in range(arguments.clicks):
+            studies.append(timed_click(visitor, pick(example[third:-third])))
+            visitor.sees("trips delayed").press("Undo").sees("None yet").settle()
+        report("Click to closure study", studies)
 
 
 if __name__ == "__main__":

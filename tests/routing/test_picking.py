@@ -1,6 +1,7 @@
 """Edits made by pointing at a map."""
 
 import pytest
+import shapely
 
 import roadroute as rr
 from roadroute.routing import picking
@@ -73,3 +74,17 @@ def test_a_traced_line_spares_a_slip_road():
 def test_a_line_that_cannot_be_traced(town, end, message):
     with pytest.raises(rr.RoadrouteError, match=message):
         picking.trace_between(town.network, town["1"], town[end])
+
+
+def test_a_flyover_is_listed_first_and_can_be_spared_and_taken_again():
+    network = rr.sample("helsinki")
+    everything = rr.Edit(shapely.box(*network.bounds))
+    ways = picking.ways_under(network, everything)
+    assert set(ways.index) == set(network.way_ids)
+    assert ways["structure"].iloc[0] in ("bridge", "tunnel")
+
+    spared = picking.sparing(everything, ways.index[0], True)
+    taken = rr.Router(network, rr.Scenario([spared])).edited_roads
+    assert set(taken["way_id"]) == set(ways.index[1:])
+    assert picking.ways_under(network, spared).equals(ways)
+    assert picking.sparing(spared, ways.index[0], False) == everything

@@ -20,6 +20,7 @@ from roadroute.web.visit import Visit
 from roadroute.web.widgets import bound, say
 
 OPTIONS = "Compare options"
+WARMING = "Routing today's trips. The very first time takes up to half a minute."
 
 
 def show(visit: Visit) -> None:
@@ -53,7 +54,7 @@ def show(visit: Visit) -> None:
             _invitation(visit, plan.example)
     if not visit.scenario.edits:
         # Route the trips as they go today while the visitor reads, so the first click is quick.
-        with result, st.spinner("Routing today's trips"), visit.reporting():
+        with result, st.spinner(WARMING), visit.reporting():
             visit.remember("study", *plan.study_of(visit.scenario))
 
 

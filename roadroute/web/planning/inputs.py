@@ -57,7 +57,8 @@ def trips_panel(plan: Plan, *, rates: bool = False) -> None:
     name, demand = plan.trips
     with st.container(key="trips"):
         say("Trips studied", "title")
-        say(f"{name}. The trips come from {demand.description}.")
+        source = "These are" if plan.trips is plan.synthetic else f"{name}, as"
+        say(f"{source} {demand.description}.")
         with row():
             wants_others = st.button("Change trips", icon=":material/groups:", size="small")
             if rates:
