@@ -28,6 +28,7 @@ _OUTLINE = "#7b8494"
 _FAINTEST_SHARE = 0.02
 _MOST_LINES = 8000
 _SHORT_M = 300
+_MANY_STRETCHES = 40
 
 Drawn = tuple[list[Drawing], list[Key]]
 
@@ -71,8 +72,10 @@ def edits_taken(stretches: Any) -> Drawn:
     )
     is_short = (stretches.groupby("edit")["length_m"].transform("sum") < _SHORT_M).to_numpy()
     is_short = is_short & ~stretches["edit"].duplicated().to_numpy()
+    # Wide lines would merge into a blot where an area takes a whole grid of streets.
+    width = np.where(stretches.groupby("edit")["edit"].transform("size") > _MANY_STRETCHES, 2.5, 6)
     layers = [
-        lines(stretches.geometry, colors, 6, casing=palette.CASING, tooltips=tooltips),
+        lines(stretches.geometry, colors, width, casing=palette.CASING, tooltips=tooltips),
         dots(
             shapely.centroid(stretches.geometry.to_numpy()[is_short]),
             colors[is_short],

@@ -48,7 +48,7 @@ def _ways(visit: Visit, index: int) -> None:
         )
         ways = ways[ways["name"].str.contains(wanted.strip(), case=False, regex=False)]
         most = MOST_FOUND if wanted.strip() else MOST_WAYS
-        ways = ways.iloc[:most]
+        ways = ways[ways.index.isin([*ways.index[:most], *edit.keep_open])]
 
     def take(way_id: int, is_taken: bool) -> None:
         _change(visit, index, lambda edit: sparing(edit, way_id, not is_taken))

@@ -47,3 +47,10 @@ def _row_under(click: MapEvent, layer: Any) -> Any:
     )
     gaps = shapely.distance(on_screen, shapely.Point(0, 0))
     return layer.iloc[np.nanargmin(gaps)] if (gaps <= DRAWN_REACH_PIXELS).any() else None
+
+
+def look_at_layer(visit: Visit, layer: Any, *, only_if_hidden: bool = False) -> None:
+    """Move the map to a GeoDataFrame, unless it is empty."""
+    if len(layer):
+        west, south, east, north = map(float, layer.total_bounds)
+        visit.look_at([(south, west), (north, east)], only_if_hidden=only_if_hidden)

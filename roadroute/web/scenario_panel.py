@@ -14,7 +14,7 @@ from roadroute.web.cities import as_file
 from roadroute.web.edit_details import edit_details
 from roadroute.web.link import TOO_LONG, packed_scenario
 from roadroute.web.map_view import MapEvent
-from roadroute.web.pointing import toggled
+from roadroute.web.pointing import look_at_layer, toggled
 from roadroute.web.visit import Visit
 from roadroute.web.widgets import row, say
 
@@ -161,3 +161,4 @@ def _open_scenario(visit: Visit) -> None:
         kept = visit.scenario.edits if st.session_state.get("adds_file") else ()
         with visit.reporting(), as_file(file.name, file.getvalue()) as path:
             visit.edit(rr.Scenario((*kept, *rr.Scenario.read(path).edits)))
+            look_at_layer(visit, visit.router().edited_roads, only_if_hidden=True)

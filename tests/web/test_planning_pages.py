@@ -274,7 +274,7 @@ def test_cover_before_and_after_with_invented_clicked_and_uploaded_facilities(
     zones = counts(rr.DATA / "la-serena-invented-facilities.csv", 4)
     downloaded = gpd.read_file(io.BytesIO(visitor.download("GeoJSON")))
     assert list(downloaded["lost_cover"]) == pytest.approx(list(zones["lost_cover"]), abs=0.1)
-    tab(visitor, "Nearest changes").sees("People with a new nearest").settle()
+    tab(visitor, "Nearest changes").sees("People whose nearest changes").settle()
 
     centre = (-29.9022, -71.2530)
     zoom(visitor, centre, 15).click(centre).sees("Facilities (1)")
@@ -288,7 +288,7 @@ def test_cover_before_and_after_with_invented_clicked_and_uploaded_facilities(
     visitor.press("Use these facilities").sees("near a road: At sea").type("Within minutes", "6")
     tab(choose(visitor, "Travelling", "To a facility"), "Not covered")
     counts([centre], 6, "to")
-    visitor.sees(HOSTILE)
+    visitor.sees(HOSTILE).sees("Streets within 6 min")
 
 
 def test_eight_visitors_at_once_each_get_their_own_answer(new_visitor, app):

@@ -12,9 +12,10 @@ from roadroute.web.planning.downloads import study_downloads
 from roadroute.web.planning.figures import add_styles
 from roadroute.web.planning.inputs import trips_panel
 from roadroute.web.planning.options import options_view
-from roadroute.web.planning.plan import Example, Plan, look_at_layer, plan_of
+from roadroute.web.planning.plan import Example, Plan, plan_of
 from roadroute.web.planning.results import QUESTIONS, headline
 from roadroute.web.planning.tools import sketch_layers, tool_bar, tool_of, use_tool
+from roadroute.web.pointing import look_at_layer
 from roadroute.web.scenario_panel import scenario_panel
 from roadroute.web.visit import Visit
 from roadroute.web.widgets import bound, say

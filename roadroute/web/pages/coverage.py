@@ -42,7 +42,7 @@ class Group(NamedTuple):
 GROUPS = {
     "Not covered": Group("People not covered", "Everybody is covered."),
     "Lose cover": Group("People who lose cover", "Nobody loses cover."),
-    "Nearest changes": Group("People with a new nearest", "Nobody's nearest facility changes."),
+    "Nearest changes": Group("People whose nearest changes", "Nobody's nearest facility changes."),
 }
 
 
@@ -85,16 +85,20 @@ def show(visit: Visit) -> None:
             _invitation(plan)
 
 
+def _inputs(visit: Visit, plan: Plan) -> object:
+    """Tables cannot be compared, but one that is held on to keeps its id to itself."""
+    tables = plan.zones, plan.facilities
+    return visit.city, visit.scenario, plan.minutes, plan.direction, *map(id, tables), tables
+
+
 def _cover(visit: Visit, plan: Plan) -> Cover | None:
     zones, facilities, limit = plan.zones, plan.facilities, (plan.minutes, plan.direction)
     if zones is None or facilities.empty:
         return None
-    # Tables cannot be compared, but one that is held on to keeps its id to itself.
-    inputs = visit.city, visit.scenario, limit, id(zones), id(facilities), zones, facilities
     with visit.reporting():
         return visit.remember(
             "cover",
-            inputs,
+            _inputs(visit, plan),
             lambda: cover_of(rr.Router(visit.network, visit.scenario), facilities, zones, *limit),
         )
     return None
@@ -114,11 +118,11 @@ def _layers(visit: Visit, plan: Plan, cover: Cover | None, tab: str) -> list[Dra
             [draw.shaded_zones(cover.zones, people.to_numpy(), "people")],
             GROUPS[tab].title,
         )
-    if cover:
-        reach = visit.remember(
-            "reach", (id(cover), cover), partial(_streets_in_reach, visit, cover)
-        )
-        parts.append(reach)
+    if len(plan.facilities):
+        with visit.reporting():
+            parts.append(
+                visit.remember("cover reach", _inputs(visit, plan), lambda: _reach(visit, plan))
+            )
     parts.append(draw.scenario_taken(visit.router()))
     lon_lat = plan.facilities[["lon", "lat"]].to_numpy(float)
     points = np.where(np.isfinite(lon_lat).all(axis=1), shapely.points(lon_lat), None)
@@ -130,11 +134,11 @@ def _layers(visit: Visit, plan: Plan, cover: Cover | None, tab: str) -> list[Dra
     return draw.stacked(parts, title)
 
 
-def _streets_in_reach(visit: Visit, cover: Cover) -> draw.Drawn:
+def _reach(visit: Visit, plan: Plan) -> draw.Drawn:
     streets = rr.Router(visit.network, visit.scenario).isochrones(
-        cover.facilities, cover.minutes, direction=cover.direction, kind="roads"
+        plan.facilities, plan.minutes, direction=plan.direction, kind="roads"
     )
-    return draw.covered_streets(streets, cover.minutes)
+    return draw.covered_streets(streets, plan.minutes)
 
 
 def _limit(plan: Plan) -> None:
@@ -162,7 +166,7 @@ def _headline(visit: Visit, plan: Plan, cover: Cover) -> None:
             (number(people["covered_before"]), "covered before"),
             (number(people["covered_after"]), "covered after"),
             (number(people["lost_cover"]), "lose cover"),
-            (number(people["changed_facility"]), "have a new nearest"),
+            (number(people["changed_facility"]), "whose nearest changes"),
         ]
     invented = "The facilities are invented. " * plan.has_invented_facilities
     sentence = wording.cover_verdict(people, cover.minutes, cover.direction)

@@ -14,9 +14,10 @@ from roadroute.web.downloads import download_buttons
 from roadroute.web.map_view import drawer, map_events, show_map, toolbar
 from roadroute.web.planning.figures import add_styles
 from roadroute.web.planning.inputs import trips_panel
-from roadroute.web.planning.plan import Plan, look_at_layer, plan_of
+from roadroute.web.planning.plan import Plan, plan_of
 from roadroute.web.planning.ranking import Ranking
 from roadroute.web.planning.results import headline
+from roadroute.web.pointing import look_at_layer
 from roadroute.web.scenario_panel import scenario_panel
 from roadroute.web.visit import Visit
 from roadroute.web.widgets import bound, say

@@ -117,10 +117,3 @@ def setting(holder: object, name: str) -> dict[str, Any]:
     """Arguments for a widget that sets an attribute. See `bound`."""
     key = f"{type(holder).__name__.lower()}_{name}"
     return bound(key, getattr(holder, name), partial(setattr, holder, name))
-
-
-def look_at_layer(visit: Visit, layer: Any, *, only_if_hidden: bool = False) -> None:
-    """Move the map to a GeoDataFrame, unless it is empty."""
-    if len(layer):
-        west, south, east, north = map(float, layer.total_bounds)
-        visit.look_at([(south, west), (north, east)], only_if_hidden=only_if_hidden)
