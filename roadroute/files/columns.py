@@ -136,6 +136,9 @@ def numbers(series: pd.Series) -> Array:
         try:
             parsed = text.cast(pa.float64())
         except pa.ArrowInvalid:
+            # Only full-width forms: NFKC would also turn 10² into 102.
+            is_wide = pc.match_substring_regex(text, r"^[\x{FF0B}\x{FF0D}-\x{FF19}+.\d-]+$")
+            text = pc.if_else(is_wide, pc.utf8_normalize(text, "NFKC"), text)
             text = pc.replace_substring_regex(text, f"^[{MINUS_SIGNS}]", "-")
             text = pc.replace_substring_regex(text, r"\p{Zs}(\d{3})\b", r"\1")
             valid = pc.match_substring_regex(text, r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$")

@@ -43,8 +43,10 @@ def read_delimited(path: Path) -> pd.DataFrame:
         lines.seek(0)
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         header = next(islice(reader, header_row, None))
-        body = text[lines.tell() :]
-        cells = _regular_cells(body, delimiter, len(header))
+        top, body = text[: lines.tell()], text[lines.tell() :]
+        # Arrow cannot skip the space that a typist puts after each delimiter.
+        is_spaced = top.splitlines()[-1].count(f"{delimiter} ") >= max(len(header) - 1, 1)
+        cells = None if is_spaced else _regular_cells(body, delimiter, len(header))
         if cells is None:
             cells = _ragged_cells(lines, delimiter, len(header), reader.line_num, path.name)
     except csv.Error as error:

@@ -61,3 +61,8 @@ def test_numbers_are_read_exactly_with_either_decimal_mark(values, junk):
     for mark in ".,":
         cells = pd.Series([*(repr(value).replace(".", mark) for value in values), junk])
         np.testing.assert_array_equal(numbers(cells), [*values, np.nan])
+
+
+def test_full_width_digits_are_numbers_but_a_superscript_is_not():
+    cells = pd.Series(["\uff0d\uff12\uff19\uff0e\uff15", "10\u00b2", None, "3"])
+    np.testing.assert_array_equal(numbers(cells), [-29.5, np.nan, np.nan, 3])

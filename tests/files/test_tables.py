@@ -203,3 +203,8 @@ def test_limits(tmp_path, monkeypatch):
         read_table(saved(tmp_path, CLEAN))
     with pytest.raises(LimitError, match="unpacks"):
         read_table(tmp_path / "a.zip")
+
+
+def test_a_space_after_each_comma_is_not_part_of_the_cells(tmp_path):
+    (tmp_path / "typed.csv").write_text("lat, lon, id\n-29.5, -71.25, 007\n")
+    assert read_table(tmp_path / "typed.csv").to_numpy().tolist() == [[-29.5, -71.25, "007"]]
