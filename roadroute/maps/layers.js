@@ -49,8 +49,7 @@ window.roadroute = (() => {
         Object.assign(pen, { lineCap: "round", lineJoin: "round", strokeStyle: color, lineWidth: width * devicePixelRatio });
         pen.stroke();
       }
-      const clear = () => pen.clearRect(0, 0, size, size);
-      return { canvas, paint, clear, lines: boxes.filter(isInTile).map(({ line }) => line) };
+      return { canvas, paint, lines: boxes.filter(isInTile).map(({ line }) => line) };
     };
   }
 

@@ -1,6 +1,8 @@
-// Replays searches without the server. Going forward paints only the roads that are new.
+// Replays searches without the server. Going forward paints only the roads that are new, and
+// going back starts from a snapshot.
 roadroute.replay = ({ searches, keys }) => {
   const { unpack, element, tiler, keyRow, inCorner } = roadroute.parts;
+  const STROKE = 50, SNAPSHOT = 1000; // in roads; many short paths are stroked faster than a long one
   const PLAY_MS = 8000, last = Math.max(1, ...searches.map(({ steps }) => steps));
   const box = element("rr-legend rr-replay", ""), group = inCorner(box);
   const controls = element("rr-key", "", box), button = L.DomUtil.create("button", "", controls);
@@ -16,19 +18,26 @@ roadroute.replay = ({ searches, keys }) => {
     const zIndex = searches.filter(({ steps }) => steps > search.steps).length;
     const layer = L.gridLayer({ pane: "overlayPane", zIndex, className: "rr-search" });
     function catchUp(tile) {
-      if (step[tile.lines[tile.painted - 1]] > shown) {
-        tile.clear();
-        tile.painted = 0;
+      const { canvas, lines, snapshots } = tile;
+      const wanted = lines.findLastIndex((line) => step[line] <= shown) + 1;
+      const kept = Math.min(Math.floor(wanted / SNAPSHOT), snapshots.length);
+      if (wanted < tile.painted || kept * SNAPSHOT > tile.painted) {
+        const pen = canvas.getContext("2d");
+        pen.clearRect(0, 0, canvas.width, canvas.height);
+        if (kept) pen.drawImage(snapshots[kept - 1], 0, 0);
+        tile.painted = kept * SNAPSHOT;
       }
-      const from = tile.painted;
-      while (step[tile.lines[tile.painted]] <= shown) tile.painted++;
-      // A browser strokes many short paths faster than one long one.
-      for (let i = from; i < tile.painted; i += 50) {
-        tile.paint(tile.lines.slice(i, Math.min(i + 50, tile.painted)), search.key.color, tile.width);
+      while (tile.painted < wanted) {
+        const stop = Math.min(wanted, tile.painted - (tile.painted % STROKE) + STROKE);
+        tile.paint(lines.slice(tile.painted, stop), search.key.color, tile.width);
+        tile.painted = stop;
+        if (stop !== (snapshots.length + 1) * SNAPSHOT) continue;
+        snapshots.push(canvas.cloneNode());
+        snapshots.at(-1).getContext("2d").drawImage(canvas, 0, 0);
       }
     }
     layer.createTile = (at) => {
-      const tile = { ...makeTile(at), painted: 0, width: search.width * 1.25 ** (at.z - 14) };
+      const tile = { ...makeTile(at), painted: 0, snapshots: [], width: search.width * 1.25 ** (at.z - 14) };
       tiles.set(tile.canvas, tile);
       catchUp(tile);
       return tile.canvas;

@@ -23,7 +23,7 @@ from roadroute.web.downloads import FORMATS
 
 MOST_ROUTES_DRAWN = 500
 MOST_ROADS_DRAWN = 8000
-MOST_FAILURES_DRAWN = 2000
+MOST_FAILURES_DRAWN = 100
 
 Drawn = tuple[list[Drawing], list[Key]]
 
@@ -102,7 +102,9 @@ class TableJob(ABC):
         return np.asarray(self.rows["status"] != "ok")
 
     def failures_drawn(self, label: str) -> Drawn:
-        rows = np.flatnonzero(self.has_failed & ~np.isnan(self.points[:, 0]))[:MOST_FAILURES_DRAWN]
+        rows = np.flatnonzero(self.has_failed & ~np.isnan(self.points[:, 0]))
+        if len(rows) > MOST_FAILURES_DRAWN:
+            rows, label = rows[:MOST_FAILURES_DRAWN], f"{label} (first {MOST_FAILURES_DRAWN})"
         tooltips = [f"Row {row + 1}: {self.rows['reason'].iloc[row]}" for row in rows]
         layer = dots(shapely.points(self.points[rows, ::-1]), palette.FAILED, tooltips=tooltips)
         return [layer], [Key(label, palette.FAILED, "dot")] if len(rows) else []

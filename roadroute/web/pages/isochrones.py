@@ -68,6 +68,10 @@ def show(visit: Visit) -> None:
             _place(question, event)
     inputs = visit.router(), *vars(question).values()
     answer = visit.remember("isochrones", inputs, partial(_search, visit, question))
+    if answer.table is not None and answer.table.geometry.notna().any():
+        # Only the first answer in a city moves the map: after that, the visitor steers.
+        corners = answer.table.total_bounds.reshape(2, 2)[:, ::-1].tolist()
+        visit.remember("reach shown", None, partial(visit.look_at, corners, only_if_hidden=True))
 
     keys = [*answer.keys, *scenario_keys(visit)]
     layers = [*answer.layers, *scenario_layers(visit), stop_pins(question.points, name=POINTS)]

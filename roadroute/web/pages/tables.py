@@ -28,6 +28,7 @@ MODES = (":material/search: Inspect",)
 MOST_ROWS_LISTED = 100
 MOST_COLUMNS_LISTED = 20
 LONGEST_CELL = 200
+MANY_ROUTES = 10_000
 RESULTS = ["status", "reason", "duration_s", "distance_m"]
 STATUS_MEANINGS = {
     "ok": "Routed",
@@ -133,7 +134,10 @@ def _result(visit: Visit, job: TableJob) -> None:
     if len(job.views) > 1:
         _chooser(st.segmented_control, "On the map", "view", job.views, width="stretch")
     downloads = job.downloads()
-    download_buttons(*downloads[_chooser(st.pills, "Download", "download", downloads)])
+    chosen = _chooser(st.pills, "Download", "download", downloads)
+    download_buttons(*downloads[chosen])
+    if chosen == "Routes" and len(job.table) > MANY_ROUTES:
+        say("So many lines make a large file, which takes a while to start. CSV leaves them out.")
 
 
 def _listings(job: TableJob) -> None:
