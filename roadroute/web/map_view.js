@@ -54,10 +54,11 @@ function createMap() {
 function moveView({ number, bounds: [west, south, east, north], only_if_hidden }) {
   if (number === viewNumber) return;
   const bounds = L.latLngBounds([south, west], [north, east]);
-  const mayStay = only_if_hidden && viewNumber !== undefined;
+  let mayStay = only_if_hidden && viewNumber !== undefined;
   viewNumber = number;
   function fit() {
     if (!mayStay || !map.getBounds().contains(bounds)) {
+      mayStay = false;
       const below = 50 + (container.querySelector(".rr-replay")?.offsetHeight ?? 10);
       map.fitBounds(bounds, { paddingTopLeft: [50, 130], paddingBottomRight: [50, below], maxZoom: 16, animate: false });
     }

@@ -1,5 +1,6 @@
 """The Compare page in Chromium."""
 
+import pytest
 from playwright.sync_api import expect
 
 import roadroute as rr
@@ -31,6 +32,10 @@ def test_the_table_is_the_librarys_and_the_slider_replays_both_searches(new_visi
     part_of_flood, whole_beam = page.evaluate(PAINTED)
     assert 0 < part_of_flood < flood / 2
     assert whole_beam == beam
+
+    slider.fill("20000")
+    slider.fill("5000")
+    assert page.evaluate(PAINTED)[0] == pytest.approx(part_of_flood, rel=0.01)
 
     stops = visitor.stops
     slider.fill(str(routes["dijkstra"].stats.settled - 2000))
