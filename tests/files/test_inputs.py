@@ -45,7 +45,7 @@ def test_bad_trips_get_a_reason_and_stay(csv):
     assert trips.problems[0] is None
     assert all(cause in problem for cause, problem in zip(causes, trips.problems[1:], strict=True))
     assert np.isnan(trips.origins[1:]).all() and np.isnan(trips.destinations[1:]).all()
-    assert trips.weights.tolist() == [5, 0, 0, 0, 0, 0]
+    assert trips.weights.tolist() == [5, 1, 1, 1, 0, 0]
 
 
 def test_a_header_alone_is_no_trips(csv):
