@@ -35,6 +35,10 @@ class Key(NamedTuple):
     symbol: Literal["line", "dashed", "area", "dot"] = "line"
 
 
+Drawn = tuple[Sequence[Drawing], Sequence[Key]]
+"""Some layers, and their rows of the legend."""
+
+
 def lines(
     geometries: Any,
     color: Any,
@@ -94,6 +98,12 @@ def pins(items: Sequence[Pin | None], *, name: str | None = None) -> Drawing:
 def legend(keys: Iterable[Key], title: str = "") -> Drawing:
     """A box in the map's corner that says what the colours mean."""
     return Drawing("legend", keys=[key._asdict() for key in keys], title=title)
+
+
+def stacked(parts: Sequence[Drawn], title: str = "") -> list[Drawing]:
+    """The layers of all the parts, lowest first, and one legend."""
+    keys = [key for _, keys in parts for key in keys]
+    return [layer for layers, _ in parts for layer in layers] + [legend(keys, title)] * bool(keys)
 
 
 def _parts(geometries: Any) -> tuple[Array, Array]:

@@ -1,4 +1,4 @@
-"""A route, its stops and the roads that a scenario takes, drawn the same way everywhere."""
+"""A route and its stops, drawn the same way everywhere."""
 
 from collections.abc import Sequence
 from string import ascii_uppercase
@@ -11,18 +11,10 @@ import shapely
 from roadroute.maps import palette
 from roadroute.maps.base import Shapes, standalone_map
 from roadroute.maps.drawing import Drawing
-from roadroute.maps.layers import Pin, areas, dots, lines, pins
+from roadroute.maps.layers import Pin, dots, lines, pins
 
 Point = tuple[float, float]
 """Latitude, longitude."""
-
-EDIT_NAMES = {
-    "close": "Closed",
-    "slow": "Slowed",
-    "ban_turn": "Turn banned",
-    "two_way": "Made two-way",
-    "reverse": "Reversed",
-}
 
 
 def route_map(line: Any, stops: Sequence[Point], roads: Shapes) -> folium.Map:
@@ -53,29 +45,4 @@ def snap_layers(stops: Sequence[Point], on_road: Sequence[Point]) -> list[Drawin
     return [
         lines(shapely.linestrings(lon_lat.swapaxes(0, 1)), palette.ROUTE, 4, dashed=True),
         dots(shapely.points(lon_lat[1]), palette.ROUTE),
-    ]
-
-
-def edit_layers(edited_roads: Any, outlines: Sequence[Any] = ()) -> list[Drawing]:
-    """The stretches that a scenario takes, over the `outlines` of its areas.
-
-    `edited_roads` is a GeoDataFrame with the columns `edit`, `name` and `action`.
-    """
-    actions, names = edited_roads["action"].to_numpy(), edited_roads["name"].fillna("")
-    colors = np.where(actions == "close", palette.CLOSED, palette.CHANGED)
-    tooltips = [
-        f"{EDIT_NAMES[action]}: {name or 'unnamed road'}"
-        for action, name in zip(actions, names, strict=True)
-    ]
-    shapes = edited_roads.geometry.to_numpy()
-    # A barrier has no length, and a lone short stretch would vanish when zoomed out.
-    is_alone = ~edited_roads["edit"].duplicated(keep=False).to_numpy()
-    marks = shapely.centroid(shapes)
-    marks[~is_alone] = None
-    is_line = is_alone & (shapely.length(shapes) > 0)
-    marks[is_line] = shapely.line_interpolate_point(shapes[is_line], 0.5, normalized=True)
-    return [
-        areas(outlines, palette.CLOSED, 0.15),
-        lines(shapes, colors, 7, casing=palette.CASING, tooltips=tooltips),
-        dots(marks, colors, 7, tooltips=tooltips),
     ]

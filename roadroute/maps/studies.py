@@ -8,29 +8,16 @@ import shapely
 
 from roadroute.arrays import Array
 from roadroute.maps import palette
-from roadroute.maps.drawing import Drawing
-from roadroute.maps.layers import Key, areas, dots, legend, lines
+from roadroute.maps.layers import Drawn, Key, areas, dots, lines
 
-# Orange against blue, with purple and black, stay apart under every kind of colour blindness.
-GAINED, LOST, RAT_RUN, STRANDED, SHUT, DIVERSION = (
-    "#e08214",
-    "#4393c3",
-    "#9c3d00",
-    "#8e44ad",
-    "#111111",
-    "#009e73",
-)
+# These stay apart from one another, and from a closure's black, under colour blindness.
+GAINED, LOST, RAT_RUN, STRANDED, DIVERSION = "#e08214", "#4393c3", "#9c3d00", "#8e44ad", "#009e73"
 FACILITY = "#0b4a8f"
 SHADES = ("#fee8c8", "#fdbb84", "#ef6548", "#990000")
 LINE_SHADES = ("#f2b14c", "#ec7a2c", "#d7301f", "#a3125f")
 
-_OUTLINE = "#7b8494"
 _FAINTEST_SHARE = 0.02
 _MOST_LINES = 8000
-_SHORT_M = 300
-_MANY_STRETCHES = 40
-
-Drawn = tuple[list[Drawing], list[Key]]
 
 
 def widths(amounts: Array) -> Array:
@@ -60,31 +47,6 @@ def traffic_change(roads: Any) -> Drawn:
     ]
     return [lines(shown.geometry, colors, widths(np.abs(change)), tooltips=tooltips)], [
         key for key in keys if key.color in colors
-    ]
-
-
-def edits_taken(stretches: Any) -> Drawn:
-    """Stretches with `name` and `action`. Short ones get a dot, so as to be seen."""
-    is_closed = (stretches["action"] == "close").to_numpy()
-    colors = np.where(is_closed, SHUT, DIVERSION)
-    tooltips = stretches["name"].fillna("Unnamed road") + np.where(
-        is_closed, ": closed", ": changed"
-    )
-    is_short = (stretches.groupby("edit")["length_m"].transform("sum") < _SHORT_M).to_numpy()
-    is_short = is_short & ~stretches["edit"].duplicated().to_numpy()
-    # Wide lines would merge into a blot where an area takes a whole grid of streets.
-    width = np.where(stretches.groupby("edit")["edit"].transform("size") > _MANY_STRETCHES, 2.5, 6)
-    layers = [
-        lines(stretches.geometry, colors, width, casing=palette.CASING, tooltips=tooltips),
-        dots(
-            shapely.centroid(stretches.geometry.to_numpy()[is_short]),
-            colors[is_short],
-            7,
-            tooltips=tooltips[is_short],
-        ),
-    ]
-    return layers, [
-        key for key in (Key("Closed", SHUT), Key("Changed", DIVERSION)) if key.color in colors
     ]
 
 
@@ -157,23 +119,7 @@ def covered_streets(streets: Any, minutes: float) -> Drawn:
     return [lines([whole], LOST, 1.2)], [Key(f"Streets within {minutes:g} min", LOST)]
 
 
-def scenario_taken(router: Any) -> Drawn:
-    """What a router's scenario takes, over the outlines of its areas."""
-    if not router.scenario.edits:
-        return [], []
-    layers, keys = edits_taken(router.edited_roads)
-    shapes = [edit.geometry for edit in router.scenario.edits]
-    outlines = [shape for shape in shapes if shape is not None and shape.area]
-    return [areas(outlines, _OUTLINE, 0.2), *layers], keys
-
-
 def most_changed(roads: Any) -> Any:
     """The roads on which to frame a map of `flow_change`."""
     size = roads["flow_change"].abs()
     return roads[size >= size.max() / 4]
-
-
-def stacked(parts: Sequence[Drawn], title: str = "") -> list[Drawing]:
-    """The layers of all the parts, lowest first, and one legend."""
-    keys = [key for _, keys in parts for key in keys]
-    return [layer for layers, _ in parts for layer in layers] + [legend(keys, title)] * bool(keys)

@@ -12,8 +12,9 @@ import pandas as pd
 
 from roadroute.maps import studies as draw
 from roadroute.maps.base import standalone_map
-from roadroute.maps.layers import legend
-from roadroute.network.network import Network
+from roadroute.maps.layers import Drawn, stacked
+from roadroute.maps.scenarios import scenario_taken
+from roadroute.routing.router import Router
 from roadroute.studies import wording
 from roadroute.studies.coverage import Cover
 from roadroute.studies.findings import Findings
@@ -23,31 +24,18 @@ MOST_ROWS = 12
 
 def traffic_map(findings: Findings, *, tiles: bool) -> folium.Map:
     """Traffic gained and lost, framed on the roads where it changes most."""
-    roads, edited = findings.changed_roads, findings.router.edited_roads
-    size = roads["flow_change"].abs()
-    parts = [
-        draw.traffic_change(roads),
-        draw.stranded(findings.stranded_streets),
-        draw.edits_taken(edited),
-    ]
+    roads = findings.changed_roads
+    parts = [draw.traffic_change(roads), draw.stranded(findings.stranded_streets)]
     title = "Wider lines: more " + "synthetic " * (findings.demand.kind == "synthetic") + "trips"
-    return _map(
-        findings.router.network, parts, [roads[size >= size.max() / 4], edited], title, tiles
-    )
+    return _map(findings.router, parts, draw.most_changed(roads), title, tiles)
 
 
-def _map(
-    network: Network,
-    parts: list[draw.Drawn],
-    frames: list[Any],
-    title: str = "",
-    tiles: bool = False,
-) -> folium.Map:
-    shapes = pd.concat([frame.geometry for frame in frames]).dropna()
-    bounds = tuple(shapes.total_bounds) if len(shapes) else network.bounds
-    layers = [layer for drawn, _ in parts for layer in drawn]
-    layers.append(legend([key for _, keys in parts for key in keys], title))
-    return standalone_map(layers, network.shapes, bounds, tiles=tiles)
+def _map(router: Router, parts: list[Drawn], frame: Any, title: str, tiles: bool) -> folium.Map:
+    """The parts and the scenario, zoomed to take in the scenario and the layer `frame`."""
+    shapes = pd.concat([frame.geometry, router.edited_roads.geometry]).dropna()
+    bounds = tuple(shapes.total_bounds) if len(shapes) else router.network.bounds
+    layers = stacked([*parts, scenario_taken(router)], title)
+    return standalone_map(layers, router.network.shapes, bounds, tiles=tiles)
 
 
 def render_report(results: Sequence[tuple[Findings, Cover | None]]) -> str:
@@ -61,9 +49,6 @@ def render_report(results: Sequence[tuple[Findings, Cover | None]]) -> str:
     sections = [_section(findings, cover) for findings, cover in results]
     return pages.get_template("report.html").render(
         sections=sections,
-        least_bad=min(
-            sections, key=lambda s: (s["summary"]["cut_off"], s["summary"]["added_vehicle_hours"])
-        ),
         network=first.router.network,
         info=first.router.network.info(),
         demand=first.demand,
@@ -76,11 +61,9 @@ def render_report(results: Sequence[tuple[Findings, Cover | None]]) -> str:
 
 def _section(findings: Findings, cover: Cover | None) -> dict[str, Any]:
     router, zones, diversions = findings.router, findings.zones, findings.diversions
-    edited = router.edited_roads
 
-    def page(parts: list[draw.Drawn], frame: Any, title: str = "") -> str:
-        drawn = _map(router.network, [*parts, draw.edits_taken(edited)], [frame, edited], title)
-        return str(drawn.get_root().render())
+    def page(parts: list[Drawn], frame: Any, title: str = "") -> str:
+        return str(_map(router, parts, frame, title, False).get_root().render())
 
     section = {
         "name": findings.name,
@@ -91,7 +74,7 @@ def _section(findings: Findings, cover: Cover | None) -> dict[str, Any]:
         "traffic_map": traffic_map(findings, tiles=False).get_root().render(),
         "histogram": findings.histogram.to_dict("records"),
         "streets": findings.top_streets.to_dict("records"),
-        "stranded": _by_street(findings.stranded_streets).to_dict("records"),
+        "stranded": wording.stranded_by_street(findings.stranded_streets).to_dict("records"),
         "diversions": diversions.fillna({"name": "Unnamed road", "via": ""}).to_dict("records"),
         "diversion_map": None,
         "zone_map": None,
@@ -130,9 +113,3 @@ def _edits(findings: Findings) -> list[dict[str, Any]]:
         }
         for number, edit, _ in findings.router.effects
     ]
-
-
-def _by_street(stranded: pd.DataFrame) -> pd.DataFrame:
-    named = stranded.assign(name=stranded["name"].fillna("Unnamed roads"))
-    totals = named.groupby(["name", "problem"], as_index=False)["length_m"].sum()
-    return totals.sort_values("length_m", ascending=False)

@@ -5,10 +5,8 @@ import streamlit as st
 
 import roadroute as rr
 from roadroute import limits
-from roadroute.maps import palette
-from roadroute.maps.drawing import Drawing
-from roadroute.maps.layers import Key
-from roadroute.maps.routes import edit_layers
+from roadroute.maps.layers import Drawn
+from roadroute.maps.scenarios import scenario_taken
 from roadroute.studies import wording
 from roadroute.web.cities import as_file
 from roadroute.web.edit_details import edit_details
@@ -33,24 +31,12 @@ def close_or_reopen(visit: Visit, click: MapEvent, route: "rr.Route | None" = No
         visit.edit(scenario)
 
 
-def scenario_layers(visit: Visit) -> list[Drawing]:
+def scenario_drawn(visit: Visit) -> Drawn:
     """The roads that the scenario takes."""
-
-    def draw() -> list[Drawing]:
-        shapes = [edit.geometry for edit in visit.scenario.edits]
-        outlines = [shape for shape in shapes if shape is not None and shape.area]
-        return edit_layers(visit.router().edited_roads, outlines)
-
     if not visit.scenario.edits:
-        return []
-    return visit.remember("scenario layers", (visit.city, visit.scenario), draw)
-
-
-def scenario_keys(visit: Visit) -> list[Key]:
-    """The legend's rows for `scenario_layers`."""
-    closes = {edit.action == "close" for edit in visit.scenario.edits}
-    keys = {True: Key("Closed", palette.CLOSED), False: Key("Changed", palette.CHANGED)}
-    return [key for is_closure, key in keys.items() if is_closure in closes]
+        return [], []
+    inputs = visit.city, visit.scenario
+    return visit.remember("scenario drawn", inputs, lambda: scenario_taken(visit.router()))
 
 
 def scenario_panel(visit: Visit, if_empty: str = NO_EDITS) -> None:

@@ -50,7 +50,7 @@ def test_options_stand_side_by_side_and_the_least_bad_is_named(river_town, trips
     options = rr.compare_scenarios(river_town.network, close | {"Narrow it": slow}, trips)
     assert options.summary["scenario"].tolist() == ["BC", "DK", "Narrow it"]
     assert options.summary["cut_off"].tolist() == [0, 5, 0]
-    assert "<b>Narrow it</b> does least harm" in options.report()
+    assert "Least harm: Narrow it (" in options.report()
 
 
 def test_an_edit_that_matches_nothing_is_named_in_the_report(river_town, trips):

@@ -111,6 +111,14 @@ class Visitor:
         self.page.mouse.up()
         return self.settle()
 
+    def click_first_row(self):
+        """Streamlit's table is a canvas, which takes clicks only where it has seen the pointer."""
+        box = self.page.get_by_test_id("stDataFrame").bounding_box()
+        self.page.mouse.move(box["x"] + 60, box["y"] + 48, steps=5)
+        self.page.wait_for_timeout(500)
+        self.page.mouse.click(box["x"] + 60, box["y"] + 48, delay=100)
+        return self
+
     def button(self, label):
         """The visible button or segment whose label ends so; an icon's name may come first."""
         return self.page.locator("button:visible").filter(has=self.page.get_by_text(label)).last

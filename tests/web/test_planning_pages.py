@@ -12,6 +12,7 @@ import shapely
 from playwright.sync_api import expect
 
 import roadroute as rr
+from roadroute.maps import palette
 from roadroute.maps import studies as colors
 from roadroute.routing.picking import road_edit
 from roadroute.studies import wording
@@ -96,7 +97,7 @@ def test_draw_a_closure_read_the_result_and_open_its_report_offline(
     study = rr.impact(network, saved(visitor), demand, cost_per_hour=12)
     assert study.summary["delayed"] > 1000
     shows(visitor, study)
-    assert visitor.lines(colors.GAINED) and visitor.lines(colors.SHUT)
+    assert visitor.lines(colors.GAINED) and visitor.lines(palette.CLOSED)
     expect(visitor.page.locator(".rr-results td").first).to_have_text(study.top_streets["name"][0])
     visitor.press("Costs").type("Cost per hour", "12")
     visitor.sees(f"this costs {wording.number(study.summary['cost'])}").page.keyboard.press(
@@ -246,7 +247,7 @@ def test_a_ranked_road_becomes_the_scenario(new_visitor, app):
     assert list(table["road_id"]) == list(ranking["road_id"])
 
     expect(visitor.page.get_by_test_id("glide-cell-0-0")).to_have_text(ranking["name"][0])
-    visitor.page.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 50}, delay=100)
+    visitor.click_first_row()
     visitor.sees("Open the full study")
     assert saved(visitor) == rr.Scenario([road_edit(network, int(ranking["road_id"][0]))])
 

@@ -208,4 +208,4 @@ def test_a_scenario_file_opens(visitor):
     layer = json.dumps({"type": "FeatureCollection", "features": [feature]})
     visitor.press("Open file").upload("flood.geojson", layer.encode())
     visitor.sees("Closed: **Flood** <b>x</b>").settle()
-    assert visitor.lines(palette.CLOSED)
+    assert visitor.lines(palette.CLOSED, wider_than=2)

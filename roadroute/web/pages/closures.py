@@ -7,6 +7,8 @@ import streamlit as st
 import roadroute as rr
 from roadroute.maps import studies as draw
 from roadroute.maps.drawing import Drawing
+from roadroute.maps.layers import stacked
+from roadroute.maps.scenarios import scenario_taken
 from roadroute.web.map_view import drawer, map_events, show_map
 from roadroute.web.planning.downloads import study_downloads
 from roadroute.web.planning.figures import add_styles
@@ -61,7 +63,7 @@ def show(visit: Visit) -> None:
 
 def _layers(study: "rr.Study", tab: str) -> list[Drawing]:
     parts, title = QUESTIONS.get(tab, QUESTIONS["Traffic"]).draw(study)
-    return draw.stacked([*parts, draw.scenario_taken(study.router)], title)
+    return stacked([*parts, scenario_taken(study.router)], title)
 
 
 def _tabs(visit: Visit, plan: Plan, study: "rr.Study | None", tab: str) -> None:

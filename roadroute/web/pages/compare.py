@@ -16,8 +16,7 @@ from roadroute.web.map_view import drawer, map_events, show_map
 from roadroute.web.modes import closes_a_road, mode_toolbar
 from roadroute.web.scenario_panel import (
     close_or_reopen,
-    scenario_keys,
-    scenario_layers,
+    scenario_drawn,
     scenario_panel,
 )
 from roadroute.web.trip_panel import (
@@ -66,7 +65,7 @@ def show(visit: Visit) -> None:
         inputs = _question(visit), tuple(pair)
         layers = visit.remember("replay", inputs, partial(_layers, visit, comparison, pair))
     pins = stop_pins([stop and stop.point for stop in visit.trip.stops], name=STOPS)
-    show_map(visit, [*layers, *scenario_layers(visit), pins])
+    show_map(visit, [*layers, *scenario_drawn(visit)[0], pins])
     mode_toolbar(visit, ROUTE_MODES, next_step(visit.trip))
     with st.sidebar:
         with st.container():
@@ -105,7 +104,7 @@ def _layers(visit: Visit, comparison: Comparison, pair: list[str]) -> list[Drawi
         searches.append(Search(ALGORITHM_LABELS[algorithm], color, explored, steps))
     line = comparison.route.geometry
     keys = [] if line is None else [Key("Route", palette.ROUTE)]
-    return [replay(searches, keys + scenario_keys(visit)), route_line(line, 3)]
+    return [replay(searches, [*keys, *scenario_drawn(visit)[1]]), route_line(line, 3)]
 
 
 def _choosers(pair: list[str]) -> None:

@@ -14,6 +14,7 @@ from roadroute.errors import RoadrouteError
 from roadroute.files.inputs import read_zones
 from roadroute.maps import studies as draw
 from roadroute.maps.drawing import Drawing
+from roadroute.maps.layers import Drawn, stacked
 from roadroute.studies import wording
 from roadroute.studies.coverage import Cover, cover_of
 from roadroute.studies.wording import duration, number
@@ -24,7 +25,7 @@ from roadroute.web.planning.facilities import FACILITIES, facilities_panel, plac
 from roadroute.web.planning.figures import add_styles, card, table
 from roadroute.web.planning.inputs import ZONES_HELP, reading_boxes, uploader, use_files
 from roadroute.web.planning.plan import Plan, plan_of, setting
-from roadroute.web.scenario_panel import close_or_reopen, scenario_panel
+from roadroute.web.scenario_panel import close_or_reopen, scenario_drawn, scenario_panel
 from roadroute.web.visit import Visit
 from roadroute.web.widgets import bound, row, say
 
@@ -123,7 +124,7 @@ def _layers(visit: Visit, plan: Plan, cover: Cover | None, tab: str) -> list[Dra
             parts.append(
                 visit.remember("cover reach", _inputs(visit, plan), lambda: _reach(visit, plan))
             )
-    parts.append(draw.scenario_taken(visit.router()))
+    parts.append(scenario_drawn(visit))
     lon_lat = plan.facilities[["lon", "lat"]].to_numpy(float)
     points = np.where(np.isfinite(lon_lat).all(axis=1), shapely.points(lon_lat), None)
     label = "Invented facility" if plan.has_invented_facilities else "Facility"
@@ -131,10 +132,10 @@ def _layers(visit: Visit, plan: Plan, cover: Cover | None, tab: str) -> list[Dra
         parts.append(
             draw.facility_dots(pd.Series(points, plan.facilities["id"]), label, FACILITIES)
         )
-    return draw.stacked(parts, title)
+    return stacked(parts, title)
 
 
-def _reach(visit: Visit, plan: Plan) -> draw.Drawn:
+def _reach(visit: Visit, plan: Plan) -> Drawn:
     streets = rr.Router(visit.network, visit.scenario).isochrones(
         plan.facilities, plan.minutes, direction=plan.direction, kind="roads"
     )

@@ -8,6 +8,7 @@ import streamlit as st
 
 from roadroute.maps import studies as draw
 from roadroute.maps.drawing import Drawing
+from roadroute.maps.layers import stacked
 from roadroute.routing.picking import road_edit
 from roadroute.studies import wording
 from roadroute.web.downloads import download_buttons
@@ -18,7 +19,7 @@ from roadroute.web.planning.plan import Plan, plan_of
 from roadroute.web.planning.ranking import Ranking
 from roadroute.web.planning.results import headline
 from roadroute.web.pointing import look_at_layer
-from roadroute.web.scenario_panel import scenario_panel
+from roadroute.web.scenario_panel import scenario_drawn, scenario_panel
 from roadroute.web.visit import Visit
 from roadroute.web.widgets import bound, say
 
@@ -92,11 +93,11 @@ def _close(visit: Visit, ranking: Ranking, road: Any) -> None:
 
 
 def _layers(visit: Visit, plan: Plan, worst: Any, measure: str) -> list[Drawing]:
-    parts, title = [draw.scenario_taken(visit.router())], ""
+    parts, title = [scenario_drawn(visit)], ""
     if worst is not None:
         parts.insert(0, draw.ranked_roads(worst, worst[measure].to_numpy(), UNITS[measure], RANKED))
         title = "If it alone closed" + " (synthetic trips)" * (plan.trips is plan.synthetic)
-    return draw.stacked(parts, title)
+    return stacked(parts, title)
 
 
 def _invitation(visit: Visit, plan: Plan, ranking: Ranking | None) -> None:

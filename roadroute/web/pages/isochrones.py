@@ -9,7 +9,7 @@ import streamlit as st
 from roadroute.errors import RoadrouteError
 from roadroute.files.inputs import read_places
 from roadroute.maps.drawing import Drawing
-from roadroute.maps.layers import Key, legend
+from roadroute.maps.layers import Key, stacked
 from roadroute.maps.reach import BANDS, reach_areas, reach_roads
 from roadroute.maps.routes import Point, stop_letter, stop_pins
 from roadroute.routing.isochrones import MOST_MINUTES
@@ -19,8 +19,7 @@ from roadroute.web.map_view import MapEvent, map_events, show_map
 from roadroute.web.modes import chosen_mode, closes_a_road, mode_toolbar
 from roadroute.web.scenario_panel import (
     close_or_reopen,
-    scenario_keys,
-    scenario_layers,
+    scenario_drawn,
     scenario_panel,
 )
 from roadroute.web.units import area, distance
@@ -73,9 +72,8 @@ def show(visit: Visit) -> None:
         corners = answer.table.total_bounds.reshape(2, 2)[:, ::-1].tolist()
         visit.remember("reach shown", None, partial(visit.look_at, corners, only_if_hidden=True))
 
-    keys = [*answer.keys, *scenario_keys(visit)]
-    layers = [*answer.layers, *scenario_layers(visit), stop_pins(question.points, name=POINTS)]
-    show_map(visit, [*layers, legend(keys)] if keys else layers)
+    pins = stop_pins(question.points, name=POINTS)
+    show_map(visit, [*stacked([(answer.layers, answer.keys), scenario_drawn(visit)]), pins])
     mode_toolbar(visit, MODES, HINTS.get(chosen_mode(MODES), ""))
     with st.sidebar:
         with st.container():

@@ -11,14 +11,13 @@ import streamlit as st
 import roadroute as rr
 from roadroute.maps import palette
 from roadroute.maps.drawing import Drawing
-from roadroute.maps.layers import Key, legend, lines
+from roadroute.maps.layers import Key, lines, stacked
 from roadroute.maps.routes import route_line, snap_layers, stop_letter, stop_pins
 from roadroute.web.map_view import map_events, show_map
 from roadroute.web.modes import closes_a_road, mode_toolbar
 from roadroute.web.scenario_panel import (
     close_or_reopen,
-    scenario_keys,
-    scenario_layers,
+    scenario_drawn,
     scenario_panel,
 )
 from roadroute.web.trip import COSTS, Trip
@@ -30,7 +29,7 @@ from roadroute.web.widgets import bound, row, rows, say, tag
 ALTERNATIVES = "alternatives"
 FAR_FROM_ROAD_M = 100
 _ARRIVAL = re.compile(r"(?<=^Arrive at )stop (\d+)$")
-_STOP_IN_A_REASON = re.compile(r"[Tt]he stop number (\d+)")
+_STOP_IN_A_REASON = re.compile(r"\b[Ss]top (\d+)")
 
 
 class Answer(NamedTuple):
@@ -116,10 +115,9 @@ def _layers(visit: Visit, answer: Answer) -> list[Drawing]:
     if route and line is not None:
         on_road = [snap.point for snap in route.snaps]
         layers += [route_line(line), *snap_layers(visit.trip.points, on_road)]
-    layers += scenario_layers(visit)
-    layers.append(stop_pins([stop and stop.point for stop in visit.trip.stops], name=STOPS))
-    keys += scenario_keys(visit)
-    return [*layers, legend(keys)] if len(keys) > 1 else layers
+    pins = stop_pins([stop and stop.point for stop in visit.trip.stops], name=STOPS)
+    needs_legend = len(keys) > 1 or visit.scenario.edits
+    return stacked([(layers, keys if needs_legend else []), scenario_drawn(visit), ([pins], [])])
 
 
 def _result(visit: Visit, answer: Answer) -> None:

@@ -8,14 +8,13 @@ import pandas as pd
 import streamlit as st
 
 from roadroute.errors import RoadrouteError
-from roadroute.maps.layers import legend
+from roadroute.maps.layers import stacked
 from roadroute.web.downloads import download_buttons
 from roadroute.web.map_view import drawer, map_events, show_map
 from roadroute.web.modes import closes_a_road, mode_toolbar
 from roadroute.web.scenario_panel import (
     close_or_reopen,
-    scenario_keys,
-    scenario_layers,
+    scenario_drawn,
     scenario_panel,
 )
 from roadroute.web.table_jobs import Drawn, PlacesJob, TableJob
@@ -48,9 +47,8 @@ def show(visit: Visit) -> None:
     with busy:
         job = _finished_job(visit, sheet) if sheet and sheet.is_confirmed else None
         with st.spinner("Drawing the map"):
-            layers, keys = _drawn(visit, job) if job else ([], [])
-    layers, keys = [*layers, *scenario_layers(visit)], [*keys, *scenario_keys(visit)]
-    show_map(visit, [*layers, legend(keys)] if keys else layers)
+            drawn = _drawn(visit, job) if job else ([], [])
+    show_map(visit, stacked([drawn, scenario_drawn(visit)]))
     mode_toolbar(visit, MODES, _hint(sheet))
     with st.sidebar:
         with st.container():

@@ -8,6 +8,7 @@ import streamlit as st
 
 import roadroute as rr
 from roadroute.maps import studies as draw
+from roadroute.maps.layers import Drawn
 from roadroute.studies import wording
 from roadroute.studies.wording import duration, number
 from roadroute.web.planning.figures import bars, card, table
@@ -17,7 +18,7 @@ from roadroute.web.widgets import say
 class Question(NamedTuple):
     """How to answer one question on the map, with the legend's title, and under it."""
 
-    draw: Callable[["rr.Study"], tuple[list[draw.Drawn], str]]
+    draw: Callable[["rr.Study"], tuple[list[Drawn], str]]
     tell: Callable[["rr.Study"], None]
 
 
@@ -42,7 +43,7 @@ def _trips(study: "rr.Study") -> str:
     return "synthetic trips" if study.demand.kind == "synthetic" else "trips"
 
 
-def _draw_traffic(study: "rr.Study") -> tuple[list[draw.Drawn], str]:
+def _draw_traffic(study: "rr.Study") -> tuple[list[Drawn], str]:
     parts = [draw.traffic_change(study.changed_roads), draw.stranded(study.stranded_streets)]
     return parts, f"Wider lines: more {_trips(study)}" if len(study.changed_roads) else ""
 
@@ -66,7 +67,7 @@ def _tell_traffic(study: "rr.Study") -> None:
     say("Trips in both directions, at the point on each street that gains most.")
 
 
-def _draw_delays(study: "rr.Study") -> tuple[list[draw.Drawn], str]:
+def _draw_delays(study: "rr.Study") -> tuple[list[Drawn], str]:
     if study.zones.empty:
         return _draw_traffic(study)
     seconds = np.nan_to_num(study.zones["mean_delay_s"].to_numpy()).round()
@@ -85,7 +86,7 @@ def _tell_delays(study: "rr.Study") -> None:
                 table([title, ""], (f for f in figures if f[0].startswith("Trips") == counts_trips))
 
 
-def _draw_cut_off(study: "rr.Study") -> tuple[list[draw.Drawn], str]:
+def _draw_cut_off(study: "rr.Study") -> tuple[list[Drawn], str]:
     streets = draw.stranded(study.stranded_streets)
     if study.zones.empty or not study.summary["cut_off"]:
         return [streets], ""
