@@ -77,7 +77,7 @@ def _reasons(
     max_snap_m: float,
 ) -> Array:
     reasons = np.array([_REASONS.get(code) for code in range(len(STATUSES))], object)[routed.status]
-    for end, role in ((1, "destination"), (0, "origin")):
+    for end, role in ((1, "the destination"), (0, "the origin")):
         far = off_network_reasons(network, points[end], snaps[end], max_snap_m, role)
         reasons = np.where(far.astype(bool), far, reasons)
     return reasons

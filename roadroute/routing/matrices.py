@@ -50,7 +50,7 @@ class SnappedPlaces:
     @cached_property
     def report(self) -> pd.DataFrame:
         network, points = self.engine.network, self.places.points
-        reasons = off_network_reasons(network, points, self.snaps, self.max_snap_m, "point")
+        reasons = off_network_reasons(network, points, self.snaps, self.max_snap_m, "the point")
         reasons[self.codes == 2] = "The point is on a closed stretch of road."
         results = {
             "status": _STATUSES[self.codes],

@@ -245,7 +245,7 @@ class Router:
         return sum([leg.time_ms for leg in legs]) / 1000
 
     def _reason(self, stops: Array, snaps: Array, legs: list[Leg]) -> str:
-        roles = ["origin", *(f"stop number {n}" for n in range(1, len(stops) - 1)), "destination"]
+        roles = ["the origin", *(f"stop {n}" for n in range(1, len(stops) - 1)), "the destination"]
         status, ends = legs[-1].status, (len(legs) - 1, len(legs))
         layout, _, prices = self.engine.roads
         for end in ends:
@@ -257,13 +257,13 @@ class Router:
                 if reasons[0]:
                     return str(reasons[0])
             elif status == INSIDE_CLOSURE and is_inside_closure(layout, prices, snaps[end]):
-                return f"The {roles[end]} is on a closed stretch of road."
+                return f"{roles[end].capitalize()} is on a closed stretch of road."
         if status == OUT_OF_BUDGET:
             return (
                 "The search ran out of its budget, so this path is partial or may not be the best."
             )
         avoided = f" without {' or '.join(self.avoid)}" if self.avoid else ""
-        return f"No legal route leads from the {roles[ends[0]]} to the {roles[ends[1]]}{avoided}."
+        return f"No legal route leads from {roles[ends[0]]} to {roles[ends[1]]}{avoided}."
 
 
 def count_turns(network: Network, passes: Array) -> int:

@@ -57,5 +57,5 @@ def off_network_reasons(
         cure = f"choose a point within {max_snap_m:,.0f} m of one"
         if is_swapped:
             cure = "its latitude and longitude seem to be swapped"
-        reasons[row] = f"The {role} is {where}: {cure}."
+        reasons[row] = f"{role.capitalize()} is {where}: {cure}."
     return reasons

@@ -45,7 +45,7 @@ def test_stops_are_visited_in_order():
 def test_a_stop_that_cannot_be_reached_is_named():
     route = scene("A-1-2-B   C-3-D", ["AB", "CD"]).route("1", "2", "3", "1")
     assert (route.status, route.geometry, route.steps) == ("no_route", None, [])
-    assert "stop number 1 to the stop number 2" in route.reason
+    assert "from stop 1 to stop 2" in route.reason
 
 
 def test_the_shortest_route_and_that_of_fewest_turns_report_their_true_time():

@@ -61,7 +61,7 @@ def test_the_open_part_of_a_street_works_as_before():
 
 def test_a_point_inside_a_closure_is_not_moved():
     town = block()
-    for trip, role in (("53", "origin"), ("35", "destination"), ("353", "stop number 1")):
+    for trip, role in (("53", "origin"), ("35", "destination"), ("353", "Stop 1")):
         route = town.route(*trip, scenario=NONE.close(town.line("12")))
         assert (route.status, route.snaps) == ("inside_closure", town.route(*trip).snaps)
         assert role in route.reason
