@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from roadroute.errors import DownloadError, LimitError, RoadrouteError, RoadrouteWarning
+    from roadroute.files.exports import write_table
     from roadroute.folders import DATA
     from roadroute.graphs.graph import Graph
     from roadroute.network.network import Network
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 _NAMES_BY_MODULE = {
     "errors": "DownloadError LimitError RoadrouteError RoadrouteWarning",
+    "files.exports": "write_table",
     "folders": "DATA",
     "graphs.graph": "Graph",
     "network.network": "Network",
@@ -59,6 +61,7 @@ __all__ = [
     "impact",
     "load",
     "sample",
+    "write_table",
 ]
 
 
