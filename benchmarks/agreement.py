@@ -12,26 +12,36 @@ import numpy as np
 import roadroute as rr
 from benchmarks import peers
 from benchmarks.measuring import print_header, print_row, street_points
+from roadroute.search.nearest import BETTER_ROAD_WITHIN_M
 
 PAIRS = 1000
+COLUMNS = (
+    "Extract",
+    "Routes found",
+    "Found, where OSRM keeps the points",
+    "Median duration ratio",
+    "Length within 15%",
+)
 
 
 def compare(extract, profile, folder, worst):
     engine = peers.open_osrm(peers.osrm_files(extract, folder, "MLD", profile), "MLD")
     router = rr.Router(rr.load(extract, profile=profile))
     points = list(map(tuple, street_points(extract, 2 * PAIRS).round(6).tolist()))
-    ratios, pairs = [], []
+    ratios, moved, pairs = [], [], []
     for pair in zip(points[::2], points[1::2], strict=True):
         theirs, ours = peers.osrm_route(engine, *pair, "false"), router.route(*pair)
         if theirs is not None and theirs["distance"] > 0:
             figures = np.array([ours.duration_s, ours.distance_m], float)
             ratios.append(figures / (theirs["duration"], theirs["distance"]))
+            moved.append(peers.osrm_snap_m(engine, *pair))
             pairs.append(pair)
     duration, length = np.array(ratios).T
     found = ~np.isnan(duration)
     print_row(
         extract.name.split(".")[0],
         f"{found.mean():.1%}",
+        f"{found[np.array(moved) <= BETTER_ROAD_WITHIN_M].mean():.1%}",
         f"{np.median(duration[found]):.2f}",
         f"{(np.abs(length[found] - 1) <= 0.15).mean():.1%}",
     )
@@ -48,9 +58,7 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         for profile in options.profiles:
-            print_header(
-                profile, "Extract", "Routes found", "Median duration ratio", "Length within 15%"
-            )
+            print_header(profile, *COLUMNS)
             for extract in options.extracts:
                 compare(extract, profile, options.folder or temporary, options.worst)
 

@@ -57,6 +57,12 @@ def osrm_route(engine, origin, destination, overview="full"):
         return None
 
 
+def osrm_snap_m(engine, origin, destination):
+    """How far OSRM moves the farther end. It leaves a small fragment for any distance."""
+    query = osrm.RouteParameters(coordinates=[origin[::-1], destination[::-1]], overview="false")
+    return max(waypoint["distance"] for waypoint in engine.Route(query)["waypoints"])
+
+
 def osrm_table(engine, origins, destinations):
     """Durations and distances, left in OSRM's own objects."""
     query = osrm.TableParameters(

@@ -35,6 +35,12 @@ def items_of(first: Array, rows: Array) -> tuple[Array, Array]:
     return ranges(first[rows], first[rows + 1])
 
 
+def is_in(values: Array, among: Array) -> Array:
+    """`np.isin` for ids, on which that function is many times slower than a sort."""
+    among = np.append(np.sort(among), np.iinfo(np.int64).max)
+    return np.asarray(among[np.searchsorted(among, values)] == values)
+
+
 def frozen(values: Any, dtype: Any = None) -> Array:
     """A contiguous read-only array: Numba would compile a kernel again for a writable one."""
     array: Array = np.ascontiguousarray(values, dtype=dtype).view()

@@ -1,5 +1,7 @@
 """The `roadroute` command: run one subcommand and turn its outcome into an exit status."""
 
+import atexit
+import gc
 import logging
 import os
 import re
@@ -23,6 +25,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not options.command:
         parser.print_help()
         return 0
+    # Each collection walks all of Numba's objects: the last alone would take a fifth of a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     log, handler = logging.getLogger("roadroute"), logging.StreamHandler()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
