@@ -145,8 +145,8 @@ def _access(tags: Tagged, keys: tuple[str, ...], direction: str = "") -> int | N
 
 def _is_unusable(tags: Tagged, profile: Profile, is_signed: bool) -> bool:
     is_car = profile.name == "car"
-    if tags.get("area") == "yes":
-        return profile.is_vehicle  # walkers follow the edge of a square
+    if tags.get("area") == "yes" and is_car:
+        return True  # the others follow the edge of a square
     if tags.get("smoothness") == "impassable":
         return profile.is_vehicle
     if is_signed:

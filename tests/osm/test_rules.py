@@ -88,7 +88,7 @@ def speed_kmh(town, ends="AB"):
         "highway=construction": "- - -",
         "highway=proposed access=yes": "- - -",
         "highway=service service=emergency_access": "- <> <>",
-        "area=yes": "- - <>",
+        "area=yes": "- <> <>",
         "highway=pedestrian motor_vehicle:conditional=delivery@(06:00-11:00)": "- <> <>",
         "motor_vehicle:conditional=no@(07:00-09:00)": "<> <> <>",
         "route=ferry": "<> <> <>",
