@@ -1,3 +1,3 @@
-from roadroute.cli.main import main
+from roadroute.cli.main import run_process
 
-raise SystemExit(main())
+run_process()

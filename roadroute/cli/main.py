@@ -5,6 +5,7 @@ import gc
 import logging
 import os
 import re
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -16,6 +17,15 @@ from roadroute.errors import RoadrouteError
 BAD_INPUT, INTERRUPTED = 2, 130
 
 
+def run_process() -> None:
+    """`main`, in a process of its own."""
+    # Each collection walks all of Numba's objects: the last alone would take a fifth of a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed
+    sys.exit(main())
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """0 when done, 1 for no route, 2 for bad input."""
     parser = build_parser()
@@ -25,9 +35,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not options.command:
         parser.print_help()
         return 0
-    # Each collection walks all of Numba's objects: the last alone would take a fifth of a second.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
     log, handler = logging.getLogger("roadroute"), logging.StreamHandler()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
@@ -46,6 +53,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader of standard output, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+    except OSError as error:  # such as a full disk under Numba's cache
+        log.error("The system refused: %s.", error)
+        return BAD_INPUT
     finally:
         log.removeHandler(handler)
 

@@ -4,6 +4,7 @@ Looping over pyosmium's objects in Python is slow. So libosmium filters the file
 is left as OPL, its one-line-per-object text form, which is then parsed in bulk.
 """
 
+import ctypes
 import re
 import tempfile
 from collections import defaultdict
@@ -68,8 +69,20 @@ def _read(file: osmium.io.File, name: str, folder: Path) -> RawRoads:
 
 def _copy(file: osmium.io.File, kinds: Any, path: Path, *filters: Any) -> None:
     opl = osmium.io.File(str(path), "opl,add_metadata=false,locations_on_ways=true")
-    with osmium.io.Reader(file, kinds) as reader, osmium.SimpleWriter(opl) as writer:
-        osmium.apply(reader, *filters, writer)
+    writer = osmium.SimpleWriter(opl)
+    try:
+        with osmium.io.Reader(file, kinds) as reader:
+            osmium.apply(reader, *filters, writer)
+    finally:
+        try:
+            writer.close()
+        except RuntimeError as error:
+            # A writer that has failed aborts the process when it is freed, so it never is.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(writer))
+            raise RoadrouteError(
+                f"The folder {tempfile.gettempdir()} has no room to unpack the roads: "
+                "free some, or name another in TMPDIR."
+            ) from error
 
 
 def _batches(path: Path) -> Iterator[list[list[bytes]]]:
