@@ -68,8 +68,8 @@ def diversion_routes(routes: Any) -> Drawn:
 
 
 def _bands(values: Array, shades: Sequence[str], unit: str, symbol: Any) -> tuple[Array, list[Key]]:
-    """A shade for each positive value, in even bands with round limits."""
-    rough = values.max() / len(shades)
+    """A shade for each positive value, in even bands: round, and whole if the values are."""
+    rough = max(values.max() / len(shades), float((values % 1 == 0).all()))
     steps = 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 2.5, 5, 10])
     step = steps[steps >= rough][0]
     band = np.clip(np.ceil(values / step).astype(int) - 1, 0, len(shades) - 1)

@@ -1,6 +1,7 @@
 """Maps saved to a file, opened in a browser with no connection."""
 
 import folium
+import geopandas as gpd
 import numpy as np
 import pytest
 import shapely
@@ -10,6 +11,7 @@ from roadroute.maps.base import roads_near, standalone_map
 from roadroute.maps.drawing import layer_script
 from roadroute.maps.layers import Key, Pin, areas, dots, legend, lines, pins
 from roadroute.maps.routes import route_map
+from roadroute.maps.studies import shaded_zones
 from tests.support.browser import Visitor, chromium
 
 HOSTILE = "{{7*7}} {% x <b>x</b> </script><img src=x onerror=alert(1)> `${1}` \\ ' \" \u2028é"
@@ -106,6 +108,12 @@ def test_a_page_holds_only_the_roads_near_it():
     lon_lat, first, importance = roads_near(ROADS, BOUNDS)
     assert lon_lat.tolist() == [[9, 45], [9.01, 45]]
     assert (first.tolist(), importance.tolist()) == ([0, 2], [3])
+
+
+def test_whole_values_get_whole_bands():
+    zones = gpd.GeoDataFrame(geometry=[shapely.box(*BOUNDS)] * 2)
+    _, keys = shaded_zones(zones, np.array([1.0, 2.0]), "people")
+    assert [key.label for key in keys] == ["0 to 1 people", "1 to 2 people"]
 
 
 def test_equal_layers_have_equal_scripts():

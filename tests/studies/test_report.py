@@ -6,6 +6,7 @@ import pytest
 
 import roadroute as rr
 from roadroute.cli.main import main
+from tests.support.browser import Visitor, chromium
 from tests.support.trips import trips_between
 
 HOSTILE = "=1+1 <b>x</b> {{7*7}} </script>"
@@ -51,6 +52,22 @@ def test_options_stand_side_by_side_and_the_least_bad_is_named(river_town, trips
     assert options.summary["scenario"].tolist() == ["BC", "DK", "Narrow it"]
     assert options.summary["cut_off"].tolist() == [0, 5, 0]
     assert "Least harm: Narrow it (" in options.report()
+
+
+def test_every_map_is_painted_before_it_is_scrolled_to(river_town, trips, tmp_path):
+    closures = [rr.Scenario().close(way_id=river_town.way_id(way)) for way in ("BC", "DK")]
+    rr.compare_scenarios(river_town.network, closures, trips).save(tmp_path)
+    is_painted = """() => [...document.querySelectorAll(".leaflet-overlay-pane canvas")].some(
+        canvas => canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height)
+            .data.some(Boolean))"""
+    with chromium() as browser:
+        reader = Visitor(browser, 800, 300)
+        reader.page.goto((tmp_path / "report.html").as_uri())
+        maps = reader.page.main_frame.child_frames
+        assert len(maps) >= 3
+        for frame in maps:
+            frame.wait_for_function(is_painted, polling=100)
+        assert (reader.errors, reader.blocked) == ([], [])
 
 
 def test_an_edit_that_matches_nothing_is_named_in_the_report(river_town, trips):
