@@ -1,6 +1,7 @@
 """Send many weighted trips over the network: what each costs, and the flow on each edge."""
 
 import math
+import warnings
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from roadroute.arrays import Array
+from roadroute.errors import RoadrouteWarning
 from roadroute.files.inputs import read_trips
 from roadroute.network.network import Network
 from roadroute.routing.engine import Engine
@@ -16,6 +18,7 @@ from roadroute.routing.jobs import Job, spans
 from roadroute.routing.matching import Stretches
 from roadroute.routing.picking import stretch_frame
 from roadroute.routing.snapping import snap_all
+from roadroute.search.cost import INFINITE
 from roadroute.search.pairs import Pairs, Work, solve_pairs
 
 _DESTINATIONS_AT_ONCE = 2048
@@ -112,7 +115,15 @@ def flow_table(
     (origins, origin), (destinations, destination) = map(distinct_points, trips[1:3])
     snaps = (snap_all(engine.network, points, max_snap_m) for points in (origins, destinations))
     journeys = Journeys(*snaps, origin, destination, trips.weights)  # type: ignore[call-arg]
-    by_edge = assign(engine, journeys, Job(**options), journeys.unit)[1].reshape(-1, 2)
+    costs, flow = assign(engine, journeys, Job(**options), journeys.unit)
+    if left_out := int((costs >= INFINITE).sum()):
+        warnings.warn(
+            f"{left_out:,} of {len(costs):,} rows are in no flow: they have no route, or bad "
+            "coordinates or weights.",
+            RoadrouteWarning,
+            stacklevel=3,
+        )
+    by_edge = flow.reshape(-1, 2)
     roads = np.flatnonzero(by_edge.any(axis=1))
     forward, backward = (by_edge[roads] * journeys.unit).T
     flows = {"flow": forward + backward, "flow_forward": forward, "flow_backward": backward}

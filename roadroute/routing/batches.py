@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from roadroute.arrays import Array, frozen
+from roadroute.files.columns import Columns
 from roadroute.files.inputs import read_trips
 from roadroute.network.frames import WGS84
 from roadroute.network.lines import to_lines
@@ -32,10 +33,12 @@ def route_table(
     max_snap_m: float,
     source: Any,
     geometry: bool,
-    columns: Mapping[str, str] | None = None,
+    columns: Columns = None,
     crs: Any = None,
     **options: Any,
 ) -> Iterator[gpd.GeoDataFrame]:
+    # A route needs no weight, so a column such as `volume` fails no row unless it is named.
+    columns = {"trips": None, **(columns or {})}
     trips, job = read_trips(source, columns=columns, crs=crs), Job(**options)
     parts = spans(len(trips.table), _TRIPS_AT_ONCE)
     chunks = [(trips.origins[p], trips.destinations[p], max_snap_m, geometry) for p in parts]

@@ -9,6 +9,7 @@ import pytest
 import shapely
 
 import roadroute as rr
+from roadroute.cli.main import main
 from roadroute.errors import DownloadError, LimitError, RoadrouteError
 from roadroute.folders import DATA
 from roadroute.osm import areas, servers
@@ -282,3 +283,11 @@ def test_a_download_routes_as_the_extract_does(serve, helsinki):
     pairs = [[router.route(tuple(a), tuple(b)) for router in routers] for a, b in trips]
     assert sum(one.status == "ok" for one, _ in pairs) > 25
     assert all((a.duration_s, a.geometry) == (b.duration_s, b.geometry) for a, b in pairs)
+
+
+@pytest.mark.parametrize("area", [("--place", "Kamppi"), ("--bbox", ",".join(map(str, CENTRE)))])
+def test_the_build_command_downloads(server, tmp_path, area):
+    server.places["kamppi"] = [match("Kamppi, Helsinki", shapely.box(*CENTRE))]
+    assert main(["build", *area, "--profile", "bike", "-o", str(tmp_path / "city.rrn")]) == 0
+    network = rr.load(tmp_path / "city.rrn")
+    assert (network.profile, network.way_ids.tolist()) == ("bike", [3])

@@ -19,6 +19,15 @@ def town():
     return scene("A-1-3-2-4-B    C-5-D" + " " * 20 + "9", ["AB", "CD"])
 
 
+def test_a_weight_matters_only_where_it_is_used(town):
+    trips = pd.DataFrame([(*town["1"], *town["2"])] * 2, columns=COLUMNS).assign(volume=[3, None])
+    router = town.router()
+    assert router.routes(trips).status.tolist() == ["ok", "ok"]
+    assert router.routes(trips, columns={"trips": "volume"}).status.tolist() == ["ok", "invalid"]
+    with pytest.warns(rr.RoadrouteWarning, match="1 of 2 rows are in no flow"):
+        assert router.flows(trips).flow.tolist() == [3]
+
+
 def test_every_row_comes_back_with_a_status(town):
     rows = [(*town[a], *town[b]) for a, b in ("12", "15", "19", "14", "12")]
     trips = pd.DataFrame(rows, [7, 7, 5, 3, 1], COLUMNS).assign(status="mine", id="007")
