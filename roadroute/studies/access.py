@@ -6,6 +6,7 @@ import pandas as pd
 
 from roadroute.arrays import Array, owners
 from roadroute.network.connectivity import strong_parts
+from roadroute.network.network import Network
 from roadroute.routing.effects import closed_stretches
 from roadroute.routing.engine import Engine
 from roadroute.routing.isochrones import passes_by_limit
@@ -28,7 +29,7 @@ def stranded_streets(router: Router) -> gpd.GeoDataFrame:
     centre, shut = _centre(after), _closed_both_ways(router)
     lost = []
     for side in (FORWARD, BACKWARD):
-        never = _reached(Router(network).engine, centre, side).rest_of(along)
+        never = _never_reached(network, centre, side)
         lost.append(Stretches.joined([_reached(after, centre, side), shut, never]).rest_of(along))
     stranded = Stretches.joined(lost).merged()
     length_m = (stranded.stop - stranded.start) * network.core.roads.shapes.length_m[
@@ -60,6 +61,15 @@ def _centre(engine: Engine) -> Array:
 def _reached(engine: Engine, centre: Array, side: int) -> Stretches:
     passes = passes_by_limit(engine, centre, _ANY_TIME_MINUTES, side)[0]
     return Stretches(passes[:, EDGE].astype(np.int64), passes[:, FROM], passes[:, TO]).along_roads()
+
+
+def _never_reached(network: Network, centre: Array, side: int) -> Stretches:
+    """What is cut off with no scenario. Most scenarios have the same centre, so it is kept."""
+    along = 2 * np.arange(len(network.way_ids))
+    return network.kept(
+        ("never reached", centre[0, ROAD], side),
+        lambda: _reached(Router(network).engine, centre, side).rest_of(along),
+    )
 
 
 def _closed_both_ways(router: Router) -> Stretches:
