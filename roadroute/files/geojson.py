@@ -19,11 +19,9 @@ def feature_collection(features: list[dict[str, Any]]) -> dict[str, Any]:
     return {"type": "FeatureCollection", **ATTRIBUTION, "features": features}
 
 
-def write_geojson(
-    collection: dict[str, Any], path: str | Path, *, inputs: Iterable[Any] = ()
-) -> None:
+def write_geojson(collection: dict[str, Any], path: str | Path) -> None:
     """Write a collection as it is, atomically; to standard output if `path` is ``-``."""
-    check_output(path, inputs, extensions=None)
+    check_output(path, extensions=None)
     with opened(path) as file:
         file.write(to_json(collection) + b"\n")
 

@@ -1,15 +1,12 @@
 """One route as a GPX 1.1 track, for satnavs and phones."""
 
 import re
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from roadroute.files.outputs import ATTRIBUTION, check_output, opened
+from roadroute.files.outputs import ATTRIBUTION
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -27,12 +24,3 @@ def to_gpx(lon_lat: ArrayLike, name: str) -> str:
         SubElement(segment, "trkpt", lat=f"{lat:.7f}", lon=f"{lon:.7f}")
     indent(gpx)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(gpx, encoding="unicode")}\n'
-
-
-def write_gpx(
-    lon_lat: ArrayLike, name: str, path: str | Path, *, inputs: Iterable[Any] = ()
-) -> None:
-    """Write `to_gpx` atomically; to standard output if `path` is ``-``."""
-    check_output(path, inputs, extensions=None)
-    with opened(path) as file:
-        file.write(to_gpx(lon_lat, name).encode())

@@ -17,15 +17,13 @@ from roadroute.errors import LimitError
 from roadroute.files.inputs import TRIP_ROLES, read_places, read_trips
 from roadroute.maps import palette
 from roadroute.maps.drawing import Drawing
-from roadroute.maps.layers import Key, dots, lines
+from roadroute.maps.layers import Drawn, Key, dots, lines
 from roadroute.maps.studies import widths
 from roadroute.web.downloads import FORMATS
 
 MOST_ROUTES_DRAWN = 500
 MOST_ROADS_DRAWN = 8000
 MOST_FAILURES_DRAWN = 100
-
-Drawn = tuple[list[Drawing], list[Key]]
 
 
 class Download(NamedTuple):

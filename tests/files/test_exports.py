@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 from roadroute.errors import RoadrouteError
 from roadroute.files.exports import to_bytes, write_table
 from roadroute.files.geojson import feature_collection, write_geojson
-from roadroute.files.gpx import write_gpx
+from roadroute.files.gpx import to_gpx
 from roadroute.files.tables import read_table
 
 LAYERS = ["geojson", "gpkg", "parquet"]
@@ -167,7 +167,7 @@ def test_one_collection(tmp_path):
 
 
 def test_gpx_reopens(tmp_path):
-    write_gpx(shapely.get_coordinates(LINE), "<A & ñ>\x00", tmp_path / "a.gpx")
+    (tmp_path / "a.gpx").write_bytes(to_gpx(shapely.get_coordinates(LINE), "<A & ñ>\x00").encode())
     track = pyogrio.read_dataframe(tmp_path / "a.gpx", layer="tracks").iloc[0]
     assert track["name"] == "<A & ñ>"
     assert track.geometry.geoms[0].equals_exact(LINE, 1e-7)

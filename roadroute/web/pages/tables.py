@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from roadroute.errors import RoadrouteError
-from roadroute.maps.layers import stacked
+from roadroute.maps.layers import Drawn, stacked
 from roadroute.web.downloads import download_buttons
 from roadroute.web.map_view import drawer, map_events, show_map
 from roadroute.web.modes import closes_a_road, mode_toolbar
@@ -17,7 +17,7 @@ from roadroute.web.scenario_panel import (
     scenario_drawn,
     scenario_panel,
 )
-from roadroute.web.table_jobs import Drawn, PlacesJob, TableJob
+from roadroute.web.table_jobs import PlacesJob, TableJob
 from roadroute.web.table_panel import JOBS, Sheet, current_sheet, table_panel
 from roadroute.web.trip import COSTS
 from roadroute.web.visit import Visit
