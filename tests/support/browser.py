@@ -128,7 +128,8 @@ class Visitor:
         return self
 
     def type(self, label, text):
-        self.page.get_by_label(label, exact=True).fill(text)
+        """While a page is redrawn, a box that is replaced is there twice for a moment."""
+        self.settle().page.get_by_label(label, exact=True).first.fill(text)
         self.page.keyboard.press("Enter")
 
     def choose(self, label, option):

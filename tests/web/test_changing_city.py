@@ -21,16 +21,16 @@ def choose(visitor, tab):
 def test_an_upload_is_private_and_its_names_stay_text(visitor, new_visitor):
     page = choose(visitor, "Your own file").page
     visitor.upload("roads.osm.pbf", b"not a map").press("Open this file")
-    expect(page.locator("[role=dialog] .rr-problem")).to_contain_text("roads.osm.pbf")
+    expect(page.locator("[role=dialog] .rr-problem").first).to_contain_text("roads.osm.pbf")
 
     page.get_by_text("Columns of a layer").click()
     visitor.type("Street name", "calle")
     visitor.upload("mi_ciudad_.geojson", one_street(HOSTILE)).press("Open this file")
     expect(page.locator(".rr-title").first).to_have_text("mi_ciudad_.geojson")
     page.get_by_text("Directions", exact=True).click()
-    expect(page.locator(".rr-rows")).to_contain_text(HOSTILE)
+    expect(page.locator(".rr-rows").first).to_contain_text(HOSTILE)
     visitor.press("Close roads").sees("Click a road").click((45, 9.005))
-    expect(page.locator(".st-key-scenario")).to_contain_text(f"Closed: {HOSTILE}")
+    expect(page.locator(".st-key-scenario").first).to_contain_text(f"Closed: {HOSTILE}")
     page.mouse.move(*visitor.pixel((45, 9.005)))
     expect(page.locator(".leaflet-tooltip")).to_have_text(f"Closed: {HOSTILE}")
 
@@ -42,7 +42,7 @@ def test_an_upload_is_private_and_its_names_stay_text(visitor, new_visitor):
 def test_a_place_downloads_and_a_sample_opens(visitor):
     page = choose(visitor, "Any place").page
     visitor.type("Town or district", "Atlantis")
-    expect(page.locator("[role=dialog] .rr-problem")).to_contain_text("Atlantis")
+    expect(page.locator("[role=dialog] .rr-problem").first).to_contain_text("Atlantis")
     visitor.type("Town or district", "Kamppi")
     expect(page.locator(".rr-title").first).to_contain_text("Kamppi")
     visitor.sees("Free-flow").settle()

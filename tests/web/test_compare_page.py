@@ -53,5 +53,5 @@ def test_every_page_is_one_click_away_in_a_narrow_window(new_visitor, app):
     visitor = new_visitor(800, 700).open(app)
     for title, *_ in PAGES[::-1]:
         visitor.go_to(title)
-        expect(visitor.page.locator("[aria-current=page]")).to_contain_text(title)
+        expect(visitor.page.locator("[aria-current=page]").first).to_contain_text(title)
         assert visitor.page.locator("[data-testid=stException]").count() == 0

@@ -149,7 +149,7 @@ def test_each_tool_makes_its_edit(new_visitor, app):
 
     def made(words):
         """The edit that the list describes so, and what it takes. It is then undone."""
-        expect(visitor.page.locator(".st-key-scenario")).to_contain_text(words)
+        expect(visitor.page.locator(".st-key-scenario").first).to_contain_text(words)
         scenario = saved(visitor)
         visitor.press("Undo").sees("None yet").settle()
         return scenario.edits[0], rr.Router(network, scenario).edited_roads

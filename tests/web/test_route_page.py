@@ -32,7 +32,7 @@ def near(*points):
 
 def shows(visitor, route):
     """The map and the card show the route that the library gives."""
-    expect(visitor.page.locator(".rr-figure")).to_have_text(duration(route.duration_s))
+    expect(visitor.page.locator(".rr-figure").first).to_have_text(duration(route.duration_s))
     [line] = visitor.lines()
     drawn = shapely.LineString([(lon, lat) for lat, lon in line])
     return drawn.equals_exact(route.geometry, 1e-6)
@@ -71,7 +71,7 @@ def test_two_clicks_a_drag_a_closure_and_a_download(visitor, network, tmp_path):
     assert shows(visitor, before)
     assert visitor.lines(palette.CLOSED) == []
     visitor.press("Undo")
-    expect(visitor.page.locator(".rr-change")).to_be_visible()
+    expect(visitor.page.locator(".rr-change").first).to_be_visible()
     assert shows(visitor.settle(), detour)
     assert visitor.view == view
 
@@ -114,7 +114,7 @@ def test_a_lagging_browser_does_not_undo_its_own_clicks(new_visitor, app):
     for browser_end, message in held:
         browser_end.send(message)
     assert visitor.settle().stops == near(COQUIMBO, LA_SERENA)
-    box = visitor.page.get_by_label("Stop B", exact=True)
+    box = visitor.page.get_by_label("Stop B", exact=True).first
     expect(box).to_have_value("{:.5f}, {:.5f}".format(*visitor.stops[1]))
 
 
@@ -145,7 +145,7 @@ def test_typed_stops_directions_and_alternatives(visitor, network):
     visitor.type("Stop A", "29°57'36\"S 71°20'06\"W")
     visitor.page.wait_for_url("**stops=-29.960000,-71.335000**")
     visitor.type("Stop B", "ALVAREZ zorrilla")
-    expect(visitor.page.get_by_label("Stop B", exact=True)).to_have_value("Álvarez Zorrilla")
+    expect(visitor.page.get_by_label("Stop B", exact=True).first).to_have_value("Álvarez Zorrilla")
     routes = rr.Router(network).alternatives(*visitor.settle().stops)
     assert shows(visitor, routes[0])
 
