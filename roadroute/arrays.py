@@ -1,5 +1,6 @@
 """Ragged arrays: `first[i]:first[i + 1]` is the slice of a flat array that belongs to row i."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -35,10 +36,10 @@ def items_of(first: Array, rows: Array) -> tuple[Array, Array]:
     return ranges(first[rows], first[rows + 1])
 
 
-def is_in(values: Array, among: Array) -> Array:
-    """`np.isin` for ids, on which that function is many times slower than a sort."""
-    among = np.append(np.sort(among), np.iinfo(np.int64).max)
-    return np.asarray(among[np.searchsorted(among, values)] == values)
+def membership(ids: Array) -> Callable[[Array], Array]:
+    """A test of which values are among `ids`. It sorts them once: `np.isin` is far slower."""
+    among = np.append(np.sort(ids), np.iinfo(np.int64).max)
+    return lambda values: among[np.searchsorted(among, values)] == values
 
 
 def frozen(values: Any, dtype: Any = None) -> Array:

@@ -17,6 +17,9 @@ def replacing(path: str | Path) -> Iterator[Path]:
             draft = Path(folder) / path.name
             yield draft
             draft.replace(path)
+    except RoadrouteError as error:  # a writer that was given the draft names it
+        error.args = (str(error).replace(str(draft), str(path)),)
+        raise
     except BrokenPipeError:
         raise
     except OSError as error:

@@ -8,7 +8,7 @@ whatever is closed, and no search needs to know why.
 
 import numpy as np
 
-from roadroute.arrays import Array, is_in, offsets, owners
+from roadroute.arrays import Array, membership, offsets, owners
 from roadroute.search.ends import Layout
 
 
@@ -36,7 +36,7 @@ def starts_in_public(junction: Array, is_public: Array, part: Array) -> Array:
     """
     road_part = np.repeat(part.reshape(-1, 2).min(axis=1), 2)
     places = junction.astype(np.int64) << 32 | road_part
-    return is_in(places, places[np.repeat(is_public.reshape(-1, 2).any(axis=1), 2)])
+    return membership(places[np.repeat(is_public.reshape(-1, 2).any(axis=1), 2)])(places)
 
 
 def twins(layout: Layout) -> tuple[Array, Array]:

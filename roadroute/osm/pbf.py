@@ -18,7 +18,7 @@ import osmium
 from osmium.filter import EmptyTagFilter, KeyFilter
 
 from roadroute import limits
-from roadroute.arrays import Array, offsets
+from roadroute.arrays import Array, membership, offsets
 from roadroute.errors import LimitError, RoadrouteError
 from roadroute.osm.raw import MISSING, RawRoads, Restriction, Source, to_units
 from roadroute.osm.tags import Tags
@@ -121,11 +121,11 @@ def _parse_ways(
 
 
 def _parse_nodes(path: Path, wanted_ids: Array) -> tuple[Array, Tags]:
-    wanted = np.append(np.sort(wanted_ids), np.iinfo(np.int64).max)
+    is_wanted = membership(wanted_ids)
     node_ids, tags = [np.empty(0, np.int64)], _TagParser()
     for rows in _batches(path):
         ids = np.array([int(row[0][1:]) for row in rows], np.int64)
-        kept = np.flatnonzero(wanted[np.searchsorted(wanted, ids)] == ids)
+        kept = np.flatnonzero(is_wanted(ids))
         node_ids.append(ids[kept])
         tags.add([rows[row][1] for row in kept.tolist()])
     return np.concatenate(node_ids), tags.result()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roadroute.arrays import Array, is_in, items_of, offsets
+from roadroute.arrays import Array, items_of, membership, offsets
 from roadroute.osm.tags import Tags
 
 UNITS_PER_DEGREE = 10_000_000
@@ -79,7 +79,7 @@ class RawRoads(NamedTuple):
             restrictions = list({each.id: each for each in restrictions}.values())
         entries, _ = items_of(self.way_first, ways)
         tagged_ids, tagged = np.unique(self.tagged_node_ids, return_index=True)
-        on_a_way = is_in(tagged_ids, self.node_ids)
+        on_a_way = membership(self.node_ids)(tagged_ids)
         return RawRoads(
             self.way_ids[ways],
             offsets(np.diff(self.way_first)[ways]),

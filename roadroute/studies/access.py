@@ -29,7 +29,7 @@ def stranded_streets(router: Router) -> gpd.GeoDataFrame:
     centre, shut = _centre(after), _closed_both_ways(router)
     lost = []
     for side in (FORWARD, BACKWARD):
-        never = _never_reached(network, centre, side)
+        never = _never_reached(network, along, centre, side)
         lost.append(Stretches.joined([_reached(after, centre, side), shut, never]).rest_of(along))
     stranded = Stretches.joined(lost).merged()
     length_m = (stranded.stop - stranded.start) * network.core.roads.shapes.length_m[
@@ -63,9 +63,8 @@ def _reached(engine: Engine, centre: Array, side: int) -> Stretches:
     return Stretches(passes[:, EDGE].astype(np.int64), passes[:, FROM], passes[:, TO]).along_roads()
 
 
-def _never_reached(network: Network, centre: Array, side: int) -> Stretches:
+def _never_reached(network: Network, along: Array, centre: Array, side: int) -> Stretches:
     """What is cut off with no scenario. Most scenarios have the same centre, so it is kept."""
-    along = 2 * np.arange(len(network.way_ids))
     return network.kept(
         ("never reached", centre[0, ROAD], side),
         lambda: _reached(Router(network).engine, centre, side).rest_of(along),

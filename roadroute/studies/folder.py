@@ -40,19 +40,12 @@ def save_folder(
     with ExitStack() as stack:
         for path, content in files.items():
             draft = stack.enter_context(replacing(path))
-            try:
-                _write(content, draft)
-            except RoadrouteError as error:
-                raise RoadrouteError(str(error).replace(str(draft), str(path))) from error
-
-
-def _write(content: Any, path: Path) -> None:
-    if isinstance(content, str):
-        path.write_text(content, encoding="utf-8")
-    elif isinstance(content, Scenario):
-        content.save(path)
-    else:
-        write_table(content, path)
+            if isinstance(content, str):
+                draft.write_text(content, encoding="utf-8")
+            elif isinstance(content, Scenario):
+                content.save(draft)
+            else:
+                write_table(content, draft)
 
 
 def _files_of(findings: Findings, cover: Cover | None) -> Iterator[tuple[str, Any]]:

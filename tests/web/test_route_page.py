@@ -32,7 +32,7 @@ def near(*points):
 
 def shows(visitor, route):
     """The map and the card show the route that the library gives."""
-    expect(visitor.page.locator(".rr-figure").first).to_have_text(duration(route.duration_s))
+    expect(visitor.page.locator(".rr-figure")).to_have_text([duration(route.duration_s)])
     [line] = visitor.lines()
     drawn = shapely.LineString([(lon, lat) for lat, lon in line])
     return drawn.equals_exact(route.geometry, 1e-6)

@@ -47,7 +47,7 @@ def test_sample_trips_are_routed_under_the_scenario_and_download_in_every_format
         ".rr-title"
     ).first.click()  # shuts the menu
 
-    expect(analyst.page.locator(".rr-figure").first).to_have_text(str(200 - len(failed)))
+    expect(analyst.page.locator(".rr-figure")).to_have_text([str(200 - len(failed))])
     for status, count in routes["status"].value_counts().items():
         expect(analyst.page.locator(".rr-rows tr", has_text=status).first).to_contain_text(
             str(count)

@@ -117,7 +117,7 @@ def _layers(visit: Visit, answer: Answer) -> list[Drawing]:
         layers += [route_line(line), *snap_layers(visit.trip.points, on_road)]
     pins = stop_pins([stop and stop.point for stop in visit.trip.stops], name=STOPS)
     needs_legend = len(keys) > 1 or visit.scenario.edits
-    return stacked([(layers, keys if needs_legend else []), scenario_drawn(visit), ([pins], [])])
+    return [*stacked([(layers, keys if needs_legend else []), scenario_drawn(visit)]), pins]
 
 
 def _result(visit: Visit, answer: Answer) -> None:
