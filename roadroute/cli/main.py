@@ -13,6 +13,7 @@ from importlib import import_module
 
 from roadroute.cli.parser import build_parser
 from roadroute.errors import RoadrouteError
+from roadroute.interrupts import heeding_ctrl_c
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -39,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:
-        with warnings.catch_warnings():
+        with heeding_ctrl_c(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: log.warning("Warning: %s", message)
             # Each command's module is imported only now, so that --help is instant.
             run = getattr(import_module(f"roadroute.cli.{options.module}"), options.command)

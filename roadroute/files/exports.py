@@ -1,7 +1,7 @@
 """Tables and layers out: streamed, atomic, and in the format that the extension names."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -18,6 +18,7 @@ from roadroute.files.batches import Batch, as_text, is_flat, to_batch
 from roadroute.files.geojson import stream_features
 from roadroute.files.outputs import GEOJSON_EXTENSIONS, STANDARD_OUTPUT, check_output, opened
 from roadroute.files.typed_formats import write_geopackage, write_parquet
+from roadroute.interrupts import interruptible
 
 __all__ = ["check_output", "to_bytes", "write_table"]
 
@@ -41,7 +42,7 @@ def write_table(
         The paths that the job reads, none of which may be replaced.
     """
     check_output(path, inputs)
-    batches = _batches([chunks] if isinstance(chunks, pd.DataFrame) else chunks)
+    batches = interruptible(_batches([chunks] if isinstance(chunks, pd.DataFrame) else chunks))
     extension = Path(path).suffix.lower()
     if str(path) == STANDARD_OUTPUT:
         first = next(batches)
@@ -66,7 +67,7 @@ def to_bytes(frame: pd.DataFrame | Iterable[pd.DataFrame], extension: str) -> by
         return path.read_bytes()
 
 
-def _batches(frames: Iterable[pd.DataFrame]) -> Iterator[Batch]:
+def _batches(frames: Iterable[pd.DataFrame]) -> Generator[Batch, None, None]:
     """At least one batch, so that a job with no rows still gives a valid file."""
     headers = None
     for frame in frames:

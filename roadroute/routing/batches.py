@@ -1,6 +1,6 @@
 """Route a table of trips."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Mapping
 from typing import Any
 
 import geopandas as gpd
@@ -36,7 +36,7 @@ def route_table(
     columns: Columns = None,
     crs: Any = None,
     **options: Any,
-) -> Iterator[gpd.GeoDataFrame]:
+) -> Generator[gpd.GeoDataFrame, None, None]:
     # A route needs no weight, so a column such as `volume` fails no row unless it is named.
     columns = {"trips": None, **(columns or {})}
     trips, job = read_trips(source, columns=columns, crs=crs), Job(**options)

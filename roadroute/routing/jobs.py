@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from roadroute.errors import RoadrouteError
+from roadroute.interrupts import heeding_ctrl_c
 from roadroute.routing.engine import Engine
 
 Result = TypeVar("Result")
@@ -70,7 +71,9 @@ class Job:
                 submit = Cluster(self.client, engine).submit
             elif workers == 1 or len(chunks) == 1:
                 for done, chunk in enumerate(chunks, 1):
-                    yield work(engine, *chunk)
+                    with heeding_ctrl_c():
+                        result = work(engine, *chunk)
+                    yield result
                     report(done, len(chunks))
                 return
             else:

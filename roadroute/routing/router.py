@@ -13,6 +13,7 @@ import numpy as np
 
 from roadroute.arrays import Array
 from roadroute.errors import RoadrouteError, RoadrouteWarning
+from roadroute.interrupts import interruptible
 from roadroute.network.network import Network
 from roadroute.routing.alternatives import other_legs
 from roadroute.routing.effects import effects_of
@@ -167,7 +168,7 @@ class Router:
         """As `routes`, in pieces, for tables whose lines would not fit in memory."""
         from roadroute.routing.batches import route_table
 
-        return route_table(self.engine, self.max_snap_m, trips, geometry, **options)
+        return interruptible(route_table(self.engine, self.max_snap_m, trips, geometry, **options))
 
     def flows(self, trips: Any, **options: Any) -> gpd.GeoDataFrame:
         """The roads that a table of trips uses, with the sum of their weights on each."""

@@ -3,7 +3,6 @@
 import os
 import signal
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
@@ -83,16 +82,17 @@ def test_progress_counts_up_to_the_end(town, router, threads):
 def test_ctrl_c_stops_a_long_job_and_leaves_the_router_sound(town, router, threads):
     trips, calls, threads_before = trips_in(town, 300_000), [], threading.active_count()
     expected = router.routes(trips[:50])
+    keyboard = threading.Thread(target=signal.raise_signal, args=[signal.SIGINT])
 
     def press_ctrl_c(done, total):
         calls.append(total - done)
         if done == 1:
-            threading.Thread(target=signal.raise_signal, args=[signal.SIGINT]).start()
+            keyboard.start()
 
     with pytest.raises(KeyboardInterrupt):
         router.routes(trips, threads=threads, progress=press_ctrl_c)
     assert calls[-1] > len(calls)
-    time.sleep(0.05)
+    keyboard.join()
     assert threading.active_count() <= threads_before
     assert router.routes(trips[:50]).equals(expected)
 

@@ -1,0 +1,58 @@
+"""Keep Ctrl-C from being lost or disguised by a library.
+
+NumPy drops any exception that is raised while it compares a dtype with one of pandas', and pyproj
+any that is raised while it logs. Numba makes a SystemError of one raised as a kernel returns.
+"""
+
+import signal
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from types import FrameType
+from typing import TypeVar
+
+Piece = TypeVar("Piece")
+
+_presses = 0
+
+
+@contextmanager
+def heeding_ctrl_c() -> Iterator[None]:
+    """A block in which Ctrl-C was pressed ends in a KeyboardInterrupt, whatever became of it.
+
+    A program's own signal handlers are left alone.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    presses_before = _presses
+    with ExitStack() as stack:
+        for number in (signal.SIGINT, signal.SIGTERM):  # the command line treats them alike
+            if signal.getsignal(number) is signal.default_int_handler:
+                stack.callback(signal.signal, number, signal.default_int_handler)
+                signal.signal(number, _press)
+        try:
+            yield
+        except Exception:
+            if _presses == presses_before:
+                raise
+    if _presses > presses_before:
+        raise KeyboardInterrupt
+
+
+def interruptible(pieces: Generator[Piece, None, None]) -> Iterator[Piece]:
+    """The same pieces, each made while heeding Ctrl-C. Between them no handler is held."""
+    with closing(pieces):
+        while True:
+            with heeding_ctrl_c():
+                try:
+                    piece = next(pieces)
+                except StopIteration:
+                    return
+            yield piece
+
+
+def _press(number: int, frame: FrameType | None) -> None:
+    global _presses
+    _presses += 1
+    raise KeyboardInterrupt
