@@ -6,12 +6,13 @@ any that is raised while it logs. Numba makes a SystemError of one raised as a k
 
 import signal
 import threading
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
 from types import FrameType
 from typing import TypeVar
 
 Piece = TypeVar("Piece")
+Handler = Callable[[int, FrameType | None], object]
 
 _presses = 0
 
@@ -26,16 +27,15 @@ def heeding_ctrl_c() -> Iterator[None]:
         yield
         return
     presses_before = _presses
-    with ExitStack() as stack:
-        for number in (signal.SIGINT, signal.SIGTERM):  # the command line treats them alike
-            if signal.getsignal(number) is signal.default_int_handler:
-                stack.callback(signal.signal, number, signal.default_int_handler)
-                signal.signal(number, _press)
-        try:
-            yield
-        except Exception:
-            if _presses == presses_before:
-                raise
+    is_outermost = _replace_handler(signal.default_int_handler, _press)
+    try:
+        yield
+    except Exception:
+        if _presses == presses_before:
+            raise
+    finally:
+        if is_outermost:
+            _replace_handler(_press, signal.default_int_handler)
     if _presses > presses_before:
         raise KeyboardInterrupt
 
@@ -55,4 +55,13 @@ def interruptible(pieces: Generator[Piece, None, None]) -> Iterator[Piece]:
 def _press(number: int, frame: FrameType | None) -> None:
     global _presses
     _presses += 1
+    _replace_handler(_press, signal.default_int_handler)  # a block's own clean-up may be what stops
     raise KeyboardInterrupt
+
+
+def _replace_handler(old: Handler, new: Handler) -> bool:
+    """For Ctrl-C, and for SIGTERM, which the command line treats alike. True if one had `old`."""
+    numbers = [n for n in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(n) is old]
+    for number in numbers:
+        signal.signal(number, new)
+    return bool(numbers)

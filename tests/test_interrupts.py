@@ -11,6 +11,7 @@ import pytest
 import roadroute as rr
 from roadroute.cli.main import main
 from roadroute.files.exports import write_table
+from roadroute.interrupts import heeding_ctrl_c
 from roadroute.routing.jobs import Job
 
 TRIPS = pd.concat([pd.read_csv(rr.DATA / "la-serena-invented-trips.csv")] * 100)
@@ -88,6 +89,16 @@ def test_a_paused_stream_holds_no_handler(router):
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
     swallow(signal.SIGINT)
     assert len(first) + sum(map(len, pieces)) == len(TRIPS)
+
+
+def test_ctrl_c_while_the_handler_is_put_back_leaves_none_behind(monkeypatch):
+    def pressed_first(number, handler):
+        monkeypatch.undo()
+        signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt), heeding_ctrl_c():
+        monkeypatch.setattr(signal, "signal", pressed_first)
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 def test_a_programs_own_handler_decides(router, handle):

@@ -80,7 +80,7 @@ def test_progress_counts_up_to_the_end(town, router, threads):
 
 @pytest.mark.parametrize("threads", [1, 3])
 def test_ctrl_c_stops_a_long_job_and_leaves_the_router_sound(town, router, threads):
-    trips, calls, threads_before = trips_in(town, 300_000), [], threading.active_count()
+    trips, calls, threads_before = trips_in(town, 300_000), [], set(threading.enumerate())
     expected = router.routes(trips[:50])
     keyboard = threading.Thread(target=signal.raise_signal, args=[signal.SIGINT])
 
@@ -92,8 +92,9 @@ def test_ctrl_c_stops_a_long_job_and_leaves_the_router_sound(town, router, threa
     with pytest.raises(KeyboardInterrupt):
         router.routes(trips, threads=threads, progress=press_ctrl_c)
     assert calls[-1] > len(calls)
-    keyboard.join()
-    assert threading.active_count() <= threads_before
+    for thread in set(threading.enumerate()) - threads_before:
+        thread.join(10)  # the pool cannot wait for one that it was still starting
+        assert not thread.is_alive()
     assert router.routes(trips[:50]).equals(expected)
 
 
