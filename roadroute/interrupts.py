@@ -18,26 +18,30 @@ _presses = 0
 
 
 @contextmanager
-def heeding_ctrl_c() -> Iterator[None]:
+def heeding_ctrl_c() -> Iterator[Callable[[], None]]:
     """A block in which Ctrl-C was pressed ends in a KeyboardInterrupt, whatever became of it.
 
-    A program's own signal handlers are left alone.
+    A long block calls what it is given, to end sooner. A program's own handlers are left alone.
     """
     if threading.current_thread() is not threading.main_thread():
-        yield
+        yield lambda: None
         return
     presses_before = _presses
+
+    def stop_if_pressed() -> None:
+        if _presses > presses_before:
+            raise KeyboardInterrupt from None
+
     is_outermost = _replace_handler(signal.default_int_handler, _press)
     try:
-        yield
+        yield stop_if_pressed
     except Exception:
-        if _presses == presses_before:
-            raise
+        stop_if_pressed()
+        raise
     finally:
         if is_outermost:
             _replace_handler(_press, signal.default_int_handler)
-    if _presses > presses_before:
-        raise KeyboardInterrupt
+    stop_if_pressed()
 
 
 def interruptible(pieces: Generator[Piece, None, None]) -> Iterator[Piece]:

@@ -83,6 +83,14 @@ def test_an_export_stops_and_leaves_the_earlier_file(tmp_path, handle, number):
     assert path.read_text() == "earlier" and list(tmp_path.iterdir()) == [path]
 
 
+def test_an_export_stops_when_its_writer_drops_ctrl_c(tmp_path, monkeypatch):
+    monkeypatch.setattr("pyarrow.csv.write_csv", lambda *_: swallow(signal.SIGINT))
+    (path := tmp_path / "trips.csv").write_text("earlier")
+    with pytest.raises(KeyboardInterrupt):
+        write_table(TRIPS, path)
+    assert path.read_text() == "earlier" and list(tmp_path.iterdir()) == [path]
+
+
 def test_a_paused_stream_holds_no_handler(router):
     pieces = router.iter_routes(TRIPS)
     first = next(pieces)

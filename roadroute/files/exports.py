@@ -1,7 +1,7 @@
 """Tables and layers out: streamed, atomic, and in the format that the extension names."""
 
 import tempfile
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -18,7 +18,7 @@ from roadroute.files.batches import Batch, as_text, is_flat, to_batch
 from roadroute.files.geojson import stream_features
 from roadroute.files.outputs import GEOJSON_EXTENSIONS, STANDARD_OUTPUT, check_output, opened
 from roadroute.files.typed_formats import write_geopackage, write_parquet
-from roadroute.interrupts import interruptible
+from roadroute.interrupts import heeding_ctrl_c
 
 __all__ = ["check_output", "to_bytes", "write_table"]
 
@@ -42,7 +42,20 @@ def write_table(
         The paths that the job reads, none of which may be replaced.
     """
     check_output(path, inputs)
-    batches = interruptible(_batches([chunks] if isinstance(chunks, pd.DataFrame) else chunks))
+    frames = [chunks] if isinstance(chunks, pd.DataFrame) else chunks
+    with heeding_ctrl_c() as stop_if_pressed:
+        _write(_checked(_batches(frames), stop_if_pressed), path)
+
+
+def _checked(batches: Iterable[Batch], check: Callable[[], None]) -> Iterator[Batch]:
+    """Check before each batch is written, and before the file takes its place."""
+    for batch in batches:
+        check()
+        yield batch
+    check()
+
+
+def _write(batches: Iterator[Batch], path: str | Path) -> None:
     extension = Path(path).suffix.lower()
     if str(path) == STANDARD_OUTPUT:
         first = next(batches)
@@ -67,7 +80,7 @@ def to_bytes(frame: pd.DataFrame | Iterable[pd.DataFrame], extension: str) -> by
         return path.read_bytes()
 
 
-def _batches(frames: Iterable[pd.DataFrame]) -> Generator[Batch, None, None]:
+def _batches(frames: Iterable[pd.DataFrame]) -> Iterator[Batch]:
     """At least one batch, so that a job with no rows still gives a valid file."""
     headers = None
     for frame in frames:

@@ -12,8 +12,6 @@ from roadroute.arrays import Array, offsets
 from roadroute.files.outputs import ATTRIBUTION, check_output, opened
 
 DECIMALS = 7
-# Given the enum, NumPy would look into it through Python, and drop a Ctrl-C that came just then.
-_LINESTRING = int(shapely.GeometryType.LINESTRING)
 
 
 def feature_collection(features: list[dict[str, Any]]) -> dict[str, Any]:
@@ -56,7 +54,7 @@ def stream_features(batches: Iterable[tuple[list[dict[str, Any]], Array]], file:
 
 def geometries(shapes: Array) -> list[Any]:
     """Shapely geometries for `to_json`: rounded, with rings wound by the right-hand rule."""
-    is_line = shapely.get_type_id(shapes) == _LINESTRING
+    is_line = shapely.get_type_id(shapes) == shapely.GeometryType.LINESTRING
     lines = np.where(is_line, shapes, np.array(None))
     first = offsets(shapely.get_num_coordinates(lines)).tolist()
     vertices = shapely.get_coordinates(lines).round(DECIMALS)
